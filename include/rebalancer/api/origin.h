@@ -9,7 +9,7 @@
 
 namespace rebalancer::api {
 
-// Where and when a set of objects was read. A snapshot records it as its first item.
+// Where and when a set of objects was read. A snapshot records it as its last item.
 struct Origin {
   std::string cluster_name;     // The kubeconfig context; may be empty.
   std::optional<Time> time;     // Ages are measured from here. Unset for kubectl's dumps.
