@@ -1,0 +1,41 @@
+JOBS ?= $(shell nproc)
+KUBERNETES_VERSION ?= 1.34.3
+# The end-to-end suites mostly wait, so more of them run at once than there are cores.
+TEST_JOBS ?= 4
+
+SOURCES = $(shell find $(wildcard src include test e2e bench fuzz) -name '*.cc' -o -name '*.h')
+CONFIGURE = cmake -S . -G Ninja --log-level=WARNING
+
+.PHONY: all demo test lint format clean
+
+all:
+	$(CONFIGURE) -B build
+	cmake --build build -j $(JOBS) --target rebalancer
+
+demo:
+	scripts/install-packages.sh build
+	$(MAKE) all
+	build/rebalancer plan --snapshot examples/outage.json
+
+test:
+	scripts/install-packages.sh build test
+	$(CONFIGURE) -B build -DREBALANCER_TESTS=ON -DREBALANCER_WERROR=ON
+	cmake --build build -j $(JOBS)
+	tools=$$(scripts/control-plane-path.sh $(KUBERNETES_VERSION)) && PATH="$$tools:$$PATH" \
+	  ctest --test-dir build -j $(TEST_JOBS) --output-on-failure --no-tests=error
+
+# One translation unit per target, so that clang-tidy parses each library's headers once.
+lint:
+	scripts/install-packages.sh build test lint
+	@clang-format-16 --dry-run --Werror $(SOURCES)
+	$(CONFIGURE) -B build/lint -DREBALANCER_TESTS=ON -DREBALANCER_BENCHMARKS=ON \
+	  -DCMAKE_CXX_COMPILER=clang++-16 -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 \
+	  -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON
+	run-clang-tidy-16 -p build/lint -j 2 -quiet
+
+format:
+	scripts/install-packages.sh lint
+	@clang-format-16 -i $(SOURCES)
+
+clean:
+	rm -rf build

@@ -1,0 +1,68 @@
+#include <array>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "harness/cluster.h"
+
+namespace rebalancer::e2e {
+namespace {
+
+// What controllers, kubectl or the product may have made, owners first.
+constexpr std::array<std::array<const char*, 2>, 12> kSwept = {{
+    {"/apis/batch/v1", "cronjobs"},
+    {"/apis/batch/v1", "jobs"},
+    {"/apis/apps/v1", "deployments"},
+    {"/apis/apps/v1", "statefulsets"},
+    {"/apis/apps/v1", "daemonsets"},
+    {"/apis/apps/v1", "replicasets"},
+    {"/apis/apps/v1", "controllerrevisions"},
+    {"/api/v1", "replicationcontrollers"},
+    {"/apis/policy/v1", "poddisruptionbudgets"},
+    {"/api/v1", "pods"},
+    {"/api/v1", "persistentvolumeclaims"},
+    {"/api/v1", "events"},
+}};
+
+// True if there was nothing to delete.
+bool Sweep(Api& api, const std::string& group, const std::string& resource) {
+  std::set<std::string> collections;
+  for (const Json& item : api.List(fmt::format("{}/{}", group, resource))) {
+    const std::string collection =
+        fmt::format("{}/namespaces/{}/{}", group, Field(item, "/metadata/namespace"), resource);
+    collections.insert(collection);
+    if (item["metadata"].contains("finalizers")) {
+      api.Try(kube::Method::kPatch, collection + "/" + Field(item, "/metadata/name"),
+              {{"metadata", {{"finalizers", nullptr}}}});
+    }
+  }
+  for (const std::string& collection : collections) api.Delete(collection);
+  return collections.empty();
+}
+
+}  // namespace
+
+void Cluster::Wipe() {
+  const std::vector<std::string> created = api().TakeCreated();
+  // Newest first: a webhook or a binding goes before what it depends on.
+  for (size_t i = created.size(); i-- > 0;) {
+    const std::string collection = created[i].substr(0, created[i].rfind('/'));
+    if (collection != "/api/v1/namespaces" && collection != "/api/v1/nodes") {
+      api().Delete(created[i]);
+    }
+  }
+  // A controller that lags may still create a pod, so sweep until a pass finds nothing.
+  WaitUntil("the cluster is empty", [&] {
+    bool empty = true;
+    for (const auto& [group, resource] : kSwept) empty &= Sweep(api(), group, resource);
+    return empty;
+  });
+  api().Delete("/api/v1/nodes");
+  api().Delete("/api/v1/namespaces/kube-system/configmaps/rebalancer-state");
+  api().Delete("/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/rebalancer");
+  nodes_.clear();
+  kubelet_.Reset();
+  audit().Clear();
+}
+
+}  // namespace rebalancer::e2e

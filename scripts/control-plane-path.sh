@@ -1,0 +1,71 @@
+#!/bin/bash
+# Usage: control-plane-path.sh [KUBERNETES_VERSION]
+# Prints the directories, joined for PATH, that hold etcd and that version of Kubernetes. What is
+# neither in KUBEBUILDER_ASSETS nor on PATH is installed into the user's cache directory.
+set -euo pipefail
+
+declare -r version=${1:-1.34.3}
+declare -r cache=${XDG_CACHE_HOME:-$HOME/.cache}/rebalancer
+declare -ra programs=(kube-apiserver kube-controller-manager kube-scheduler kubectl)
+PATH=${KUBEBUILDER_ASSETS:+$KUBEBUILDER_ASSETS:}$PATH
+
+has_kubernetes() {
+  local program
+  for program in "${programs[@]}"; do
+    command -v "$program" >/dev/null || return 1
+  done
+  [[ $(kube-scheduler --version) =~ v"$version"($|[^0-9]) ]]
+}
+
+download_kubernetes() {
+  local -r bin=$1
+  local program url
+  mkdir -p "$bin"
+  for program in "${programs[@]}"; do
+    url=https://dl.k8s.io/release/v$version/bin/linux/$(dpkg --print-architecture)/$program
+    curl -fsSL --retry 3 -o "$bin/$program.part" "$url"
+    echo "$(curl -fsSL --retry 3 "$url.sha256")  $bin/$program.part" | sha256sum --check --quiet
+    chmod +x "$bin/$program.part"
+    mv "$bin/$program.part" "$bin/$program"
+  done
+}
+
+install_kubernetes() {
+  local -r prefix=$1
+  echo "Installing Kubernetes $version into $prefix"
+  rm -rf "$prefix"
+  if command -v micromamba >/dev/null; then
+    micromamba create -q -y -p "$prefix" --override-channels -c conda-forge \
+      "kubernetes-server=$version" "kubernetes-client=$version"
+  else
+    download_kubernetes "$prefix/bin"
+  fi
+}
+
+# Installing Debian's package would start and enable a service, so it is only unpacked.
+unpack_etcd() (
+  local -r prefix=$1
+  echo "Unpacking Debian's etcd-server into $prefix"
+  mkdir -p "$prefix"
+  cd "$prefix"
+  if ! apt-cache show etcd-server >/dev/null 2>&1; then
+    if ((EUID == 0)); then apt-get -qq update; else sudo apt-get -qq update; fi
+  fi
+  apt-get -qq download etcd-server
+  dpkg-deb --extract etcd-server_*.deb .
+  rm etcd-server_*.deb
+)
+
+if ! has_kubernetes; then
+  PATH=$cache/kubernetes-$version/bin:$PATH
+  has_kubernetes || install_kubernetes "$cache/kubernetes-$version" >&2
+fi
+PATH=$PATH:$cache/etcd/usr/bin
+hash -r
+command -v etcd >/dev/null || unpack_etcd "$cache/etcd" >&2
+
+declare -a directories=()
+for program in "${programs[@]}" etcd; do
+  directories+=("$(dirname "$(command -v "$program")")")
+done
+printf '%s\n' "${directories[@]}" | uniq | paste -sd:
