@@ -43,7 +43,8 @@ TEST_F(Affinity, DoesNotTakeACacheFromThePodThatRequiresIt) {
   cluster().Place(Deployment("cache"), {1, 1});
   cluster().Place(Deployment("reader").RequireBeside("cache"), {1, 1});
 
-  ExpectHeld("cache", {"WouldBreakRule"});
+  // The reader's required affinity also scores, and draws the replacement back.
+  ExpectHeld("cache", {"WouldComeBack"});
   EXPECT_EQ(cluster().PerNode("cache"), (Counts{1, 1, 0, 0}));
   EXPECT_EQ(cluster().PerNode("reader"), (Counts{1, 1, 0, 0}));
 }

@@ -118,7 +118,10 @@ TEST_P(Basic, LeavesPodsWhoseVolumesPinTheZone) {
   for (const char* claim : {"data-db-0", "data-db-1", "data-db-2"}) cluster().AddVolume(claim, "a");
   cluster().Place(StatefulSetWithClaims("db").SoftSpread(kZoneKey), {1, 1, 1});
 
-  ExpectHeld("db", {GetParam().reads_volumes ? "WouldComeBack" : "CannotTell"});
+  // The three nodes of zone a tie.
+  using Reasons = std::set<std::string>;
+  ExpectHeld("db",
+             GetParam().reads_volumes ? Reasons{"NoGain", "WouldComeBack"} : Reasons{"CannotTell"});
   EXPECT_EQ(cluster().PerNode("db"), (Counts{1, 1, 1, 0, 0, 0}));
 }
 

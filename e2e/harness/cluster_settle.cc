@@ -38,11 +38,21 @@ std::string Cluster::Unsettled(const std::string& workload) {
   const auto concerns = [&](const std::string& name) {
     return workload.empty() || name == workload;
   };
+  const auto busy_pod = [&](const std::vector<PodState>& pods) -> std::string {
+    for (const PodState& pod : pods) {
+      if (!concerns(pod.workload)) continue;
+      if (pod.live() && pod.node.empty()) return pod.id() + " is Pending";
+      if (!kubelet_.IsDoneWith(pod)) return pod.id() + " is starting or terminating";
+    }
+    return "";
+  };
+  // Listing a large cluster is slow, so that waits until the watch shows a quiet one.
+  if (std::string busy = busy_pod(kubelet_.WatchedPods()); !busy.empty()) return busy;
+  const std::vector<PodState> pods = kubelet_.Pods();
+  if (std::string busy = busy_pod(pods); !busy.empty()) return busy;
+
   std::map<std::string, ReplicaTally> tallies;
-  for (const PodState& pod : kubelet_.Pods()) {
-    if (!concerns(pod.workload)) continue;
-    if (pod.live() && pod.node.empty()) return pod.id() + " is Pending";
-    if (!kubelet_.IsDoneWith(pod)) return pod.id() + " is starting or terminating";
+  for (const PodState& pod : pods) {
     tallies[pod.workload].live += pod.live() ? 1 : 0;
     tallies[pod.workload].ready += pod.serving() ? 1 : 0;
   }

@@ -37,6 +37,14 @@ std::vector<PodState> Kubelet::Pods() {
   return pods;
 }
 
+std::vector<PodState> Kubelet::WatchedPods() const {
+  const std::lock_guard lock(mutex_);
+  std::vector<PodState> pods;
+  pods.reserve(pods_.size());
+  for (const auto& [uid, pod] : pods_) pods.push_back(pod.state);
+  return pods;
+}
+
 PodHistory Kubelet::History() {
   CatchUp();
   const std::lock_guard lock(mutex_);

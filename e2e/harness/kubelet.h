@@ -38,6 +38,9 @@ class Kubelet {
   std::vector<PodState> Pods();
   PodHistory History();
 
+  // As the watch last saw them: it may lag, but costs no request.
+  std::vector<PodState> WatchedPods() const;
+
   // True unless the pod is still to be started or removed.
   bool IsDoneWith(const PodState& pod) const;
 

@@ -20,13 +20,12 @@ void InjectSidecars(Cluster& cluster) {
         "objectSelector": {"matchLabels": {"mesh": "on"}},
         "resourceRules": [{"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE"],
                            "resources": ["pods"]}]},
-      "mutations": [{"patchType": "JSONPatch"}]}})"_json);
-  policy["spec"]["mutations"][0]["jsonPatch"]["expression"] = R"([
-      JSONPatch{op: "add", path: "/spec/containers/-", value: Object.spec.containers{
+      "mutations": [{"patchType": "ApplyConfiguration"}]}})"_json);
+  policy["spec"]["mutations"][0]["applyConfiguration"]["expression"] = R"(Object{spec: Object.spec{
+      containers: [Object.spec.containers{
         name: "proxy", image: "example.com/proxy:1",
-        resources: Object.spec.containers.resources{requests: {"cpu": "100m", "memory": "128Mi"}}}},
-      JSONPatch{op: "add", path: "/spec/volumes", value: [Object.spec.volumes{
-        name: "proxy-data", emptyDir: Object.spec.volumes.emptyDir{}}]}])";
+        resources: Object.spec.containers.resources{requests: {"cpu": "100m", "memory": "128Mi"}}}],
+      volumes: [Object.spec.volumes{name: "proxy-data", emptyDir: Object.spec.volumes.emptyDir{}}]}})";
   cluster.Add(policy);
   cluster.Add(Object(group, "MutatingAdmissionPolicyBinding", "mesh",
                      {{"spec", {{"policyName", "mesh"}}}}));

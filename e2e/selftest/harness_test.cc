@@ -77,6 +77,19 @@ TEST_F(Harness, SeesTwoMovesInFlight) {
   EXPECT_EQ(cluster().kubelet().History().MostInFlight("db"), 2);
 }
 
+TEST_F(Harness, SeesAPreemption) {
+  cluster().AddNodes(1);
+  cluster().Add(PriorityClass("high", 1000));
+  cluster().Place(Deployment("web").Requests("1").Spec({{"priorityClassName", "high"}}), {1});
+  cluster().Occupy("n1", "7");
+  cluster().kubelet().SetTiming("web", {.gone_after = kNever});
+
+  Evict(cluster().Pods("web")[0]);
+  cluster().Settle();
+
+  EXPECT_THAT(cluster().kubelet().History().Preempted(), ElementsAre("default/resident-n1"));
+}
+
 TEST_F(Harness, DoesNotCountARefusedEviction) {
   cluster().AddNodes(1);
   cluster().Add(MinAvailable("web", "100%"));
