@@ -43,7 +43,7 @@ class BodyInflater {
     return absl::OkStatus();
   }
 
-  bool finished() const { return finished_; }
+  bool IsUnfinished() const { return stream_.total_in > 0 && !finished_; }
 
  private:
   z_stream stream_{};
@@ -116,7 +116,7 @@ class MessageParser final : public http::basic_parser<kIsRequest> {
   size_t on_chunk_body_impl(uint64_t, BeastText bytes, BeastError& error) override {
     return on_body_impl(bytes, error);
   }
-  void on_header_impl(BeastError&) override {}
+  void on_header_impl(BeastError& error) override { on_body_impl("", error); }
   void on_body_init_impl(const boost::optional<uint64_t>&, BeastError&) override {}
   void on_chunk_header_impl(uint64_t, BeastText, BeastError&) override {}
   void on_finish_impl(BeastError&) override {}
@@ -152,7 +152,7 @@ ReceivedResponse ReadResponse(Socket& socket, const ResponseReading& reading) {
   };
 
   Status status = parser.ReadFrom(socket, reading.deadline, reading.stall_timeout);
-  if (status.ok() && inflater && !inflater->finished()) {
+  if (status.ok() && inflater && inflater->IsUnfinished()) {
     status = absl::DataLossError("the compressed reply is cut short");
   }
   if (!status.ok()) return {.response = status, .started = parser.got_some()};

@@ -58,7 +58,8 @@ struct HttpResponse {
   std::string_view Header(std::string_view lower_case_name) const;
 };
 
-// Gets a body piece by piece. An error ends the request and becomes its result.
+// Gets a body piece by piece, starting with an empty one as soon as the headers have come. An error
+// ends the request and becomes its result.
 using BodySink = std::function<Status(std::string_view)>;
 
 // A blocking HTTP/1.1 client for one server, on one connection that it keeps alive. It belongs to
