@@ -66,8 +66,8 @@ void ControlPlane::StartApiServer(const ControlPlaneOptions& options) {
       "--service-account-key-file=" + signer.certificate,
       "--service-account-signing-key-file=" + signer.key,
       "--delete-collection-workers=8",
-      "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition,"
-      "StorageObjectInUseProtection"};
+      "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
+      "--disable-admission-plugins=StorageObjectInUseProtection"};
   for (const auto& flags : {audit_.ApiServerFlags(), options.api_server_flags}) {
     argv.insert(argv.end(), flags.begin(), flags.end());
   }
