@@ -34,10 +34,10 @@ std::optional<Scale> ParseSuffix(std::string_view suffix) {
   }
   if (suffix[0] != 'e' && suffix[0] != 'E') return std::nullopt;
   suffix.remove_prefix(suffix[1] == '+' && suffix.substr(2, 1) != "-" ? 2 : 1);
-  int32_t exponent = 0;
+  int64_t exponent = 0;
   const auto [end, error] = std::from_chars(suffix.begin(), suffix.end(), exponent);
   if (error != std::errc() || end != suffix.end()) return std::nullopt;
-  return Scale{.decimal = exponent};
+  return Scale{.decimal = std::clamp<int64_t>(exponent, INT32_MIN, INT32_MAX)};
 }
 
 // amount * 10^exponent, rounded up and saturated.

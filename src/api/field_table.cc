@@ -1,0 +1,549 @@
+// The one description of every field that we read: {JSON name, protobuf number, member}. A row with
+// rows in place of a member is a nested message whose fields go into the same struct.
+
+#include <array>
+
+#include "enum_names.h"
+#include "field_builder.h"
+#include "rebalancer/api/protobuf.h"
+
+namespace rebalancer::api {
+namespace {
+
+// Nested in protobuf, but inline in JSON.
+constexpr std::string_view kInline;
+constexpr std::string_view kRequired = "requiredDuringSchedulingIgnoredDuringExecution";
+constexpr std::string_view kPreferred = "preferredDuringSchedulingIgnoredDuringExecution";
+
+void DropPortWithoutHostPort(void* holder) {
+  auto& ports = *static_cast<std::vector<ContainerPort>*>(holder);
+  if (ports.back().host_port == 0) ports.pop_back();
+}
+
+Message<DiskSource> Disk(std::string_view id_name, uint32_t id_number, uint32_t read_only_number) {
+  return {{id_name, id_number, &DiskSource::id},
+          {"readOnly", read_only_number, &DiskSource::read_only}};
+}
+
+}  // namespace
+
+template <>
+Message<OwnerReference> MessageFor() {
+  using T = OwnerReference;
+  return {{"apiVersion", 5, &T::api_version},
+          {"kind", 1, &T::kind},
+          {"name", 3, &T::name},
+          {"uid", 4, &T::uid},
+          {"controller", 6, &T::controller}};
+}
+
+template <>
+Message<ObjectMeta> MessageFor() {
+  using T = ObjectMeta;
+  return {{"name", 1, &T::name},
+          {"namespace", 3, &T::ns},
+          {"uid", 5, &T::uid},
+          {"resourceVersion", 6, &T::resource_version, Quirks{.written = false}},
+          {"generation", 7, &T::generation},
+          {"creationTimestamp", 8, &T::creation_timestamp},
+          {"deletionTimestamp", 9, &T::deletion_timestamp},
+          {"labels", 11, &T::labels},
+          {"annotations", 12, &T::annotations, Quirks{.shape = Shape::kAnnotations}},
+          {"ownerReferences", 13, &T::owner_references}};
+}
+
+// Pods and nodes number these alike; other kinds do not.
+template <>
+Message<Condition> MessageFor() {
+  using T = Condition;
+  return {{"type", 1, &T::type},
+          {"status", 2, &T::status},
+          {"reason", 5, &T::reason},
+          {"lastTransitionTime", 4, &T::last_transition_time}};
+}
+
+template <>
+Message<Requirement> MessageFor() {
+  using T = Requirement;
+  return {{"key", 1, &T::key}, {"operator", 2, &T::op}, {"values", 3, &T::values}};
+}
+
+template <>
+Message<LabelSelector> MessageFor() {
+  using T = LabelSelector;
+  return {{"matchLabels", 1, &T::match_labels}, {"matchExpressions", 2, &T::match_expressions}};
+}
+
+template <>
+Message<NodeSelectorTerm> MessageFor() {
+  using T = NodeSelectorTerm;
+  return {{"matchExpressions", 1, &T::match_expressions}, {"matchFields", 2, &T::match_fields}};
+}
+
+template <>
+Message<NodeSelector> MessageFor() {
+  using T = NodeSelector;
+  return {{"nodeSelectorTerms", 1, &T::terms}};
+}
+
+template <>
+Message<Taint> MessageFor() {
+  using T = Taint;
+  return {{"key", 1, &T::key}, {"value", 2, &T::value}, {"effect", 3, &T::effect}};
+}
+
+template <>
+Message<Toleration> MessageFor() {
+  using T = Toleration;
+  return {{"key", 1, &T::key},
+          {"operator", 2, &T::op},
+          {"value", 3, &T::value},
+          {"effect", 4, &T::effect}};
+}
+
+template <>
+Message<PreferredNodeTerm> MessageFor() {
+  using T = PreferredNodeTerm;
+  return {{"weight", 1, &T::weight}, {"preference", 2, &T::preference}};
+}
+
+template <>
+Message<NodeAffinity> MessageFor() {
+  using T = NodeAffinity;
+  return {{kRequired, 1, &T::required}, {kPreferred, 2, &T::preferred}};
+}
+
+template <>
+Message<PodAffinityTerm> MessageFor() {
+  using T = PodAffinityTerm;
+  return {{"labelSelector", 1, &T::label_selector},
+          {"namespaces", 2, &T::namespaces},
+          {"topologyKey", 3, &T::topology_key},
+          {"namespaceSelector", 4, &T::namespace_selector}};
+}
+
+template <>
+Message<WeightedPodAffinityTerm> MessageFor() {
+  using T = WeightedPodAffinityTerm;
+  return {{"weight", 1, &T::weight}, {"podAffinityTerm", 2, &T::term}};
+}
+
+template <>
+Message<PodAffinity> MessageFor() {
+  using T = PodAffinity;
+  return {{kRequired, 1, &T::required}, {kPreferred, 2, &T::preferred}};
+}
+
+template <>
+Message<Affinity> MessageFor() {
+  using T = Affinity;
+  return {{"nodeAffinity", 1, &T::node_affinity},
+          {"podAffinity", 2, &T::pod_affinity},
+          {"podAntiAffinity", 3, &T::pod_anti_affinity}};
+}
+
+template <>
+Message<TopologySpreadConstraint> MessageFor() {
+  using T = TopologySpreadConstraint;
+  return {{"maxSkew", 1, &T::max_skew},
+          {"topologyKey", 2, &T::topology_key},
+          {"whenUnsatisfiable", 3, &T::when_unsatisfiable},
+          {"labelSelector", 4, &T::label_selector},
+          {"minDomains", 5, &T::min_domains},
+          {"nodeAffinityPolicy", 6, &T::node_affinity_policy},
+          {"nodeTaintsPolicy", 7, &T::node_taints_policy},
+          {"matchLabelKeys", 8, &T::match_label_keys}};
+}
+
+template <>
+Message<Present> MessageFor() {
+  return Rows<Present>{};
+}
+
+template <>
+Message<EmptyDirSource> MessageFor() {
+  using T = EmptyDirSource;
+  return {{"medium", 1, &T::medium}};
+}
+
+template <>
+Message<ClaimSource> MessageFor() {
+  using T = ClaimSource;
+  return {{"claimName", 1, &T::claim_name}};
+}
+
+template <>
+Message<ImageSource> MessageFor() {
+  using T = ImageSource;
+  return {{"reference", 1, &T::reference}};
+}
+
+template <>
+Message<RbdSource> MessageFor() {
+  using T = RbdSource;
+  return {{"monitors", 1, &T::monitors},
+          {"image", 2, &T::image},
+          {"pool", 4, &T::pool},
+          {"readOnly", 8, &T::read_only}};
+}
+
+template <>
+Message<Volume> MessageFor() {
+  using T = Volume;
+  return {{"name", 1, &T::name},
+          {kInline,
+           2,
+           {{"hostPath", 1, &T::host_path},
+            {"emptyDir", 2, &T::empty_dir},
+            {"persistentVolumeClaim", 10, &T::persistent_volume_claim},
+            {"ephemeral", 29, &T::ephemeral},
+            {"image", 30, &T::image},
+            {"gcePersistentDisk", 3, &T::gce_persistent_disk, Disk("pdName", 1, 4)},
+            {"awsElasticBlockStore", 4, &T::aws_elastic_block_store, Disk("volumeID", 1, 4)},
+            {"azureDisk", 22, &T::azure_disk, Disk("diskURI", 2, 5)},
+            {"iscsi", 8, &T::iscsi, Disk("iqn", 2, 6)},
+            {"rbd", 11, &T::rbd}}}};
+}
+
+template <>
+Message<ContainerPort> MessageFor() {
+  using T = ContainerPort;
+  return {
+      {"hostPort", 2, &T::host_port}, {"protocol", 4, &T::protocol}, {"hostIP", 5, &T::host_ip}};
+}
+
+template <>
+Message<ResourceRequirements> MessageFor() {
+  using T = ResourceRequirements;
+  return {{"requests", 2, &T::requests}, {"limits", 1, &T::limits}};
+}
+
+template <>
+Message<Container> MessageFor() {
+  using T = Container;
+  return {{"name", 1, &T::name},
+          {"image", 2, &T::image},
+          {"ports", 6, &T::ports, Quirks{.prune = DropPortWithoutHostPort}},
+          {"resources", 8, &T::resources},
+          {"restartPolicy", 24, &T::restart_policy}};
+}
+
+template <>
+Message<Named> MessageFor() {
+  using T = Named;
+  return {{"name", 1, &T::name}};
+}
+
+template <>
+Message<PodSpec> MessageFor() {
+  using T = PodSpec;
+  return {{"nodeName", 10, &T::node_name},
+          {"schedulerName", 19, &T::scheduler_name},
+          {"nodeSelector", 7, &T::node_selector},
+          {"affinity", 18, &T::affinity},
+          {"tolerations", 22, &T::tolerations},
+          {"topologySpreadConstraints", 33, &T::topology_spread_constraints},
+          {"containers", 2, &T::containers},
+          {"initContainers", 20, &T::init_containers},
+          {"volumes", 1, &T::volumes},
+          {"overhead", 32, &T::overhead},
+          {"resources", 40, &T::resources},
+          {"priority", 25, &T::priority},
+          {"preemptionPolicy", 31, &T::preemption_policy},
+          {"terminationGracePeriodSeconds", 4, &T::termination_grace_period_seconds},
+          {"schedulingGates", 38, &T::scheduling_gates},
+          {"resourceClaims", 39, &T::resource_claims}};
+}
+
+template <>
+Message<ContainerWaiting> MessageFor() {
+  using T = ContainerWaiting;
+  return {{"reason", 1, &T::reason}};
+}
+
+template <>
+Message<ContainerTerminated> MessageFor() {
+  using T = ContainerTerminated;
+  return {{"exitCode", 1, &T::exit_code}, {"reason", 3, &T::reason}};
+}
+
+template <>
+Message<ContainerStatus> MessageFor() {
+  using T = ContainerStatus;
+  return {{"name", 1, &T::name},
+          {"state", 2, {{"waiting", 1, &T::waiting}, {"terminated", 3, &T::terminated}}},
+          {"restartCount", 5, &T::restart_count},
+          {"allocatedResources", 10, &T::allocated_resources},
+          {"resources", 11, &T::resources}};
+}
+
+template <>
+Message<PodStatus> MessageFor() {
+  using T = PodStatus;
+  return {{"phase", 1, &T::phase},
+          {"reason", 4, &T::reason},
+          {"conditions", 2, &T::conditions},
+          {"startTime", 7, &T::start_time},
+          {"nominatedNodeName", 11, &T::nominated_node_name},
+          {"containerStatuses", 8, &T::container_statuses},
+          {"initContainerStatuses", 10, &T::init_container_statuses},
+          {"ephemeralContainerStatuses", 13, &T::ephemeral_container_statuses}};
+}
+
+template <>
+Message<Pod> MessageFor() {
+  using T = Pod;
+  Message<ObjectMeta> metadata = MessageFor<ObjectMeta>();
+  const Row<ObjectMeta> managed_fields("managedFields", 17, &ObjectMeta::node_name_set_by_creator,
+                                       Quirks{.shape = Shape::kOwnsNodeName});
+  metadata.fields.push_back(managed_fields.field);
+  return {
+      {"metadata", 1, &T::metadata, metadata}, {"spec", 2, &T::spec}, {"status", 3, &T::status}};
+}
+
+template <>
+Message<NodeImage> MessageFor() {
+  using T = NodeImage;
+  return {{"names", 1, &T::names}, {"sizeBytes", 2, &T::size_bytes}};
+}
+
+template <>
+Message<Node> MessageFor() {
+  using T = Node;
+  return {{"metadata", 1, &T::metadata},
+          {"spec", 2, {{"unschedulable", 4, &T::unschedulable}, {"taints", 5, &T::taints}}},
+          {"status",
+           3,
+           {{"allocatable", 2, &T::allocatable},
+            {"conditions", 4, &T::conditions},
+            {"images", 8, &T::images}}}};
+}
+
+template <>
+Message<PodTemplate> MessageFor() {
+  using T = PodTemplate;
+  return {{"metadata", 1, &T::metadata}, {"spec", 2, &T::spec}};
+}
+
+template <>
+Message<ReplicaSet> MessageFor() {
+  using T = ReplicaSet;
+  return {{"metadata", 1, &T::metadata},
+          {"spec",
+           2,
+           {{"replicas", 1, &T::replicas},
+            {"minReadySeconds", 4, &T::min_ready_seconds},
+            {"selector", 2, &T::selector},
+            {"template", 3, &T::pod_template}}}};
+}
+
+template <>
+Message<ReplicationController> MessageFor() {
+  using T = ReplicationController;
+  return {{"metadata", 1, &T::metadata},
+          {"spec",
+           2,
+           {{"replicas", 1, &T::replicas},
+            {"minReadySeconds", 4, &T::min_ready_seconds},
+            {"selector", 2, &T::selector},
+            {"template", 3, &T::pod_template}}}};
+}
+
+template <>
+Message<StatefulSet> MessageFor() {
+  using T = StatefulSet;
+  return {{"metadata", 1, &T::metadata},
+          {"spec",
+           2,
+           {{"replicas", 1, &T::replicas},
+            {"minReadySeconds", 9, &T::min_ready_seconds},
+            {"selector", 2, &T::selector},
+            {"template", 3, &T::pod_template},
+            {"updateStrategy",
+             7,
+             {{"type", 1, &T::update_strategy},
+              {"rollingUpdate", 2, {{"partition", 1, &T::partition}}}}},
+            {"ordinals", 11, {{"start", 1, &T::first_ordinal}}}}},
+          {"status",
+           3,
+           {{"observedGeneration", 1, &T::observed_generation},
+            {"currentRevision", 6, &T::current_revision},
+            {"updateRevision", 7, &T::update_revision}}}};
+}
+
+template <>
+Message<Deployment> MessageFor() {
+  using T = Deployment;
+  return {{"metadata", 1, &T::metadata},
+          {"spec",
+           2,
+           {{"replicas", 1, &T::replicas},
+            {"strategy",
+             4,
+             {{"type", 1, &T::strategy}, {"rollingUpdate", 2, {{"maxSurge", 2, &T::max_surge}}}}},
+            {"paused", 7, &T::paused}}},
+          {"status", 3, {{"observedGeneration", 1, &T::observed_generation}}}};
+}
+
+template <>
+Message<PodDisruptionBudget> MessageFor() {
+  using T = PodDisruptionBudget;
+  return {{"metadata", 1, &T::metadata},
+          {"spec",
+           2,
+           {{"selector", 2, &T::selector},
+            {"minAvailable", 1, &T::min_available},
+            {"maxUnavailable", 3, &T::max_unavailable},
+            {"unhealthyPodEvictionPolicy", 4, &T::unhealthy_pod_eviction}}},
+          {"status",
+           3,
+           {{"observedGeneration", 1, &T::observed_generation},
+            {"disruptionsAllowed", 3, &T::disruptions_allowed},
+            {"desiredHealthy", 5, &T::desired_healthy},
+            {"expectedPods", 6, &T::expected_pods}}}};
+}
+
+template <>
+Message<Service> MessageFor() {
+  using T = Service;
+  return {{"metadata", 1, &T::metadata}, {"spec", 2, {{"selector", 2, &T::selector}}}};
+}
+
+template <>
+Message<Namespace> MessageFor() {
+  using T = Namespace;
+  return {{"metadata", 1, &T::metadata}};
+}
+
+template <>
+Message<PriorityClass> MessageFor() {
+  using T = PriorityClass;
+  return {{"metadata", 1, &T::metadata}, {"value", 2, &T::value}};
+}
+
+template <>
+Message<ResourceQuota> MessageFor() {
+  using T = ResourceQuota;
+  return {{"metadata", 1, &T::metadata},
+          {"status", 3, {{"hard", 1, &T::hard}, {"used", 2, &T::used}}}};
+}
+
+template <>
+Message<PersistentVolumeClaim> MessageFor() {
+  using T = PersistentVolumeClaim;
+  return {{"metadata", 1, &T::metadata},
+          {"spec",
+           2,
+           {{"accessModes", 1, &T::access_modes},
+            {"volumeName", 3, &T::volume_name},
+            {"storageClassName", 5, &T::storage_class_name}}},
+          {"status", 3, {{"phase", 1, &T::phase}}}};
+}
+
+template <>
+Message<CsiSource> MessageFor() {
+  using T = CsiSource;
+  return {{"driver", 1, &T::driver}, {"volumeHandle", 2, &T::volume_handle}};
+}
+
+template <>
+Message<PersistentVolume> MessageFor() {
+  using T = PersistentVolume;
+  return {{"metadata", 1, &T::metadata},
+          {"spec",
+           2,
+           {{kInline,
+             2,
+             {{"csi", 22, &T::csi},
+              {"gcePersistentDisk", 1, &T::gce_persistent_disk, Disk("pdName", 1, 4)},
+              {"awsElasticBlockStore", 2, &T::aws_elastic_block_store, Disk("volumeID", 1, 4)},
+              {"azureDisk", 16, &T::azure_disk, Disk("diskURI", 2, 5)}}},
+            {"nodeAffinity", 9, {{"required", 1, &T::required_node_affinity}}}}}};
+}
+
+template <>
+Message<CsiNodeDriver> MessageFor() {
+  using T = CsiNodeDriver;
+  return {{"name", 1, &T::name}, {"allocatable", 4, {{"count", 1, &T::allocatable_count}}}};
+}
+
+template <>
+Message<CsiNode> MessageFor() {
+  using T = CsiNode;
+  return {{"metadata", 1, &T::metadata}, {"spec", 2, {{"drivers", 1, &T::drivers}}}};
+}
+
+template <>
+Message<VolumeAttachment> MessageFor() {
+  using T = VolumeAttachment;
+  return {{"metadata", 1, &T::metadata},
+          {"spec",
+           2,
+           {{"attacher", 1, &T::attacher},
+            {"nodeName", 3, &T::node_name},
+            {"source", 2, {{"persistentVolumeName", 1, &T::persistent_volume_name}}}}}};
+}
+
+template <>
+Message<ListMeta> MessageFor() {
+  using T = ListMeta;
+  return {{"resourceVersion", 2, &T::resource_version}, {"continue", 3, &T::continue_token}};
+}
+
+template <>
+Message<StatusCause> MessageFor() {
+  using T = StatusCause;
+  return {{"reason", 1, &T::reason}, {"message", 2, &T::message}, {"field", 3, &T::field}};
+}
+
+template <>
+Message<ServerStatus> MessageFor() {
+  using T = ServerStatus;
+  return {{"code", 6, &T::code},
+          {"reason", 4, &T::reason},
+          {"message", 3, &T::message},
+          {"details",
+           5,
+           {{"causes", 4, &T::causes}, {"retryAfterSeconds", 5, &T::retry_after_seconds}}}};
+}
+
+// Never sent as protobuf.
+template <>
+Message<SnapshotInfo> MessageFor() {
+  using T = SnapshotInfo;
+  return {{"formatVersion", 0, &T::format_version},
+          {"clusterName", 0, &T::cluster_name},
+          {"time", 0, &T::time},
+          {"serverVersion", 0, &T::server_version},
+          {"forbidden", 0, &T::forbidden}};
+}
+
+namespace {
+
+template <typename Struct>
+const Field& RootOf() {
+  static const Field root = [] {
+    Field field;
+    field.SetChildren(MessageFor<Struct>().fields);
+    return field;
+  }();
+  return root;
+}
+
+template <typename... Structs>
+constexpr auto RootsOf(const std::variant<Structs...>* /*object*/) {
+  return std::array{&RootOf<Structs>...};
+}
+
+}  // namespace
+
+const Field& TableOf(Kind kind) {
+  static constexpr auto kRoots = RootsOf(static_cast<const Object*>(nullptr));
+  return kRoots[static_cast<size_t>(kind)]();
+}
+
+const Field& SnapshotInfoTable() { return RootOf<SnapshotInfo>(); }
+const Field& ListMetaTable() { return RootOf<ListMeta>(); }
+const Field& ServerStatusTable() { return RootOf<ServerStatus>(); }
+
+}  // namespace rebalancer::api
