@@ -107,6 +107,14 @@ Parsed ParseJsonOrYaml(std::string_view text, Secrecy secrecy) {
   if (text.find('\0') != std::string_view::npos) {
     return {.error = Diagnostic{1, "not text, since it holds a NUL character; save it as UTF-8"}};
   }
+  // Counted up front, because yaml-cpp may queue a token for each before it reports the first.
+  const size_t separators = std::ranges::count_if(
+      text, [](char c) { return c == '\n' || c == '\r' || c == ',' || c == '[' || c == '{'; });
+  if (separators > kMaxSeparators) {
+    return {.error = Diagnostic{
+                1, fmt::format("more line breaks, commas and brackets than the limit of {}",
+                               kMaxSeparators)}};
+  }
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
   const size_t start = text.find_first_not_of(" \t\r\n");

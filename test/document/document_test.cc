@@ -102,6 +102,7 @@ TEST(Document, RefusesInputPastItsLimits) {
   EXPECT_THAT(Refusal(std::string(kMaxFileBytes + 1, ' ')), HasSubstr("larger than the limit"));
   EXPECT_THAT(Refusal(std::string(100000, '[')), HasSubstr("nested deeper"));
   EXPECT_THAT(Refusal("a: " + std::string(100000, '[')), HasSubstr("nested deeper"));
+  EXPECT_THAT(Refusal("a: " + std::string(kMaxSeparators + 1, '[')), HasSubstr("brackets than"));
   std::string bomb = "a: &a [x]\n";
   for (int i = 0; i < 30; ++i) bomb += "a: &b [*a, *a, *a]\nb: &a [*b, *b, *b]\n";
   EXPECT_THAT(Refusal(bomb), HasSubstr("aliases expand"));

@@ -14,6 +14,8 @@
 namespace rebalancer::document {
 
 inline constexpr size_t kMaxFileBytes = size_t{8} << 20;
+// Line breaks, commas and opening brackets: about the number of values.
+inline constexpr size_t kMaxSeparators = 200'000;
 inline constexpr size_t kMaxDepth = 64;
 // What all the aliases of a file may expand to, measured in memory.
 inline constexpr size_t kMaxAliasBytes = size_t{32} << 20;
