@@ -37,7 +37,7 @@ Result<api::ListMeta> ApiClient::ListPage(api::Kind kind, const ListScope& scope
   };
   // 504 is a cache that is behind, or a list that took a minute; neither is worth repeating.
   const auto may_repeat = [&](const Result<HttpResponse>& answer, Duration) {
-    return !delivered && !(answer.ok() && answer->status == 504);
+    return !delivered && (!answer.ok() || answer->status != 504);
   };
   RETURN_IF_ERROR(Retry(attempt, may_repeat).status());
   return decoder->Finish();

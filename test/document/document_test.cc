@@ -27,9 +27,7 @@ std::string Utf16(std::string_view ascii) {
 
 TEST(Document, ReadsTheSameHoweverItWasSaved) {
   for (const std::string& text : std::vector<std::string>{
-           "a: 1\nb:\n- x\n", "a: 1\r\nb:\r\n- x\r\n", "a: 1\rb:\r- x\r",
-           "\xEF\xBB\xBF"
-           "a: 1\nb: [x]",
+           "a: 1\nb:\n- x\n", "a: 1\r\nb:\r\n- x\r\n", "a: 1\rb:\r- x\r", "\uFEFFa: 1\nb: [x]",
            "---\n# nothing\n---\na: 1 \t\nb:\t[x]\n...\n", "{\n\t\"a\": 1,\n\t\"b\": [\"x\"]\n}\n",
            "\xEF\xBB\xBF{\"a\": 1.0, \"b\": [\"\\u0078\"]}", "{a: 1, b: [x,]}",
            "a: 1\n\t\nb:\n- x\n\t\n", Utf16("a: 1\r\nb: [x]\r\n"),

@@ -31,7 +31,7 @@ struct ListScope {
 struct WatchOptions {
   // The server ends the watch after this. A dead connection is noticed 10 seconds later.
   std::chrono::seconds timeout{60};
-  std::function<void()> on_open;  // The server has accepted the watch.
+  std::function<void()> on_open;  // The server has accepted it, but may still answer 410.
 };
 
 struct WatchResult {
