@@ -33,3 +33,7 @@ if(REBALANCER_TESTS)
   add_subdirectory(test)
   add_subdirectory(e2e)
 endif()
+
+if(REBALANCER_FUZZERS)
+  add_subdirectory(fuzz)
+endif()

@@ -30,5 +30,7 @@ endif()
 
 if(REBALANCER_SANITIZE)
   add_compile_options(-fsanitize=${REBALANCER_SANITIZE} -fno-sanitize-recover=all -g1 -O1)
+  add_compile_options(
+    $<$<CXX_COMPILER_ID:Clang>:-fsanitize-ignorelist=${CMAKE_CURRENT_LIST_DIR}/sanitizer_ignorelist.txt>)
   add_link_options(-fsanitize=${REBALANCER_SANITIZE})
 endif()

@@ -24,6 +24,8 @@ class TextInput {
 
   // Restarts the count of bytes that stops an oversized object before a parser has stored it.
   void MarkObjectBoundary() { object_bytes_ = 0; }
+  // Counts what a YAML alias adds towards that object.
+  void CountExpansion(size_t bytes) { object_bytes_ += bytes; }
   const Status& status() const { return status_; }
 
  private:

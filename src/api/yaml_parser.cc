@@ -129,6 +129,7 @@ class YamlParser {
       const size_t cost = recorded.text.size() + kTokenCost;
       if (cost > alias_allowance_) return Stop("YAML anchors and aliases expand too far");
       alias_allowance_ -= cost;
+      input_.CountExpansion(cost);
       if (!Emit(recorded.step, recorded.text)) return false;
     }
     return true;
