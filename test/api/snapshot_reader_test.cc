@@ -39,15 +39,20 @@ TEST(SnapshotReader, ReadsEveryLayout) {
   const std::string bare = R"({"metadata":{"name":"a","namespace":"shop"}})";
   const std::string foreign =
       R"({"apiVersion":"x.io/v1","kind":"Node","spec":7},{"kind":"Secret"})";
-  for (const std::string& text : std::vector<std::string>{
-           kPodJson, kPodYaml, "\xEF\xBB\xBF" + kPodJson, "# note\n---\n" + kPodYaml + "---\n",
-           "\xEF\xBB\xBFkind: Pod\r\napiVersion: v1\r\nmetadata:\r\n  name: a\r\n  namespace: "
-           "shop\r\n",
-           kPodYaml + "spec: {volumes: null, priority: ~, affinity: }\nstatus:\n",
-           R"({"apiVersion":"v1","items":[)" + foreign + "," + kPodJson + R"(],"kind":"List"})",
-           R"({"kind":"PodList","apiVersion":"v1","items":[)" + bare + "]}",
-           "apiVersion: v1\nitems:\n- " + bare + "\nkind: PodList\n",
-           R"({"kind":"List","items":[{"kind":"List","items":[)" + kPodJson + "]}]}"}) {
+  const std::string windows =
+      "\xEF\xBB\xBFkind: Pod\r\napiVersion: v1\r\nmetadata:\r\n  name: a\r\n  namespace: shop\r\n";
+  const std::vector<std::string> texts = {
+      kPodJson,
+      kPodYaml,
+      "\xEF\xBB\xBF" + kPodJson,
+      "# note\n---\n" + kPodYaml + "---\n",
+      windows,
+      kPodYaml + "spec: {volumes: null, priority: ~, affinity: }\nstatus:\n",
+      R"({"apiVersion":"v1","items":[)" + foreign + "," + kPodJson + R"(],"kind":"List"})",
+      R"({"kind":"PodList","apiVersion":"v1","items":[)" + bare + "]}",
+      "apiVersion: v1\nitems:\n- " + bare + "\nkind: PodList\n",
+      R"({"kind":"List","items":[{"kind":"List","items":[)" + kPodJson + "]}]}"};
+  for (const std::string& text : texts) {
     EXPECT_TRUE(ObjectsIn(text) == kOnePod) << text;
   }
 }
