@@ -9,11 +9,7 @@ namespace rebalancer::cluster {
 namespace {
 
 bool UsesSomethingExclusive(const PodRecord& pod) {
-  return !pod.spec->host_ports.empty() ||
-         std::ranges::any_of(*pod.volumes, [](const api::Volume& volume) {
-           return volume.gce_persistent_disk || volume.aws_elastic_block_store || volume.iscsi ||
-                  volume.rbd;
-         });
+  return !pod.spec->host_ports.empty() || std::ranges::any_of(*pod.volumes, IsExclusiveDisk);
 }
 
 template <typename Pods>

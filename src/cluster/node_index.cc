@@ -140,16 +140,20 @@ NodeSet NodeIndex::Matching(const api::NodeSelector& selector) const {
   return matching;
 }
 
+const NodeSet& NodeIndex::Matching(const api::LabelSelector& selector) const {
+  api::NodeSelectorTerm term = {.match_expressions = selector.match_expressions};
+  for (const auto& [key, value] : selector.match_labels)
+    term.match_expressions.push_back({key, api::SelectorOperator::kIn, {value}});
+  return term.match_expressions.empty() ? all() : Matching(term);
+}
+
 const NodeIndex::Admission& NodeIndex::AdmissionOf(const NodeRules& rules) const {
   const auto [place, added] = caches_->admissions.try_emplace(&rules);
   Admission& admission = place->second;
   if (!added) return admission;
 
   NodeSet selected = rules.affinity.required ? Matching(*rules.affinity.required) : all();
-  for (const auto& [key, value] : rules.node_selector) {
-    selected &= Matching(
-        api::NodeSelectorTerm{.match_expressions = {{key, api::SelectorOperator::kIn, {value}}}});
-  }
+  selected &= Matching(api::LabelSelector{.match_labels = rules.node_selector});
   NodeSet tolerated = all();
   for (const NodeId node : tainted_) {
     const auto repels = [&](const api::Taint& taint) { return Repels(taint, rules); };

@@ -98,6 +98,7 @@ struct PodGroups::Index {
     return best;
   }
 
+  Pool<PodLabels> made_up;
   std::deque<Identity> identities;
   Identities all;
   absl::flat_hash_map<const PodLabels*, Identity*> by_address;
@@ -120,6 +121,10 @@ Identity& PodGroups::IdentityOf(const Shared<PodLabels>& labels) {
     index_->by_label[Label(key, value)].push_back(&identity);
   for (auto& [query, group] : index_->groups) Join(identity, group);
   return identity;
+}
+
+Identity& PodGroups::IdentityOf(const PodLabels& labels) {
+  return IdentityOf(index_->made_up.Intern(labels));
 }
 
 PodGroup& PodGroups::GroupOf(PodQuery query) {

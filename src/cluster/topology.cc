@@ -16,4 +16,13 @@ int32_t DomainCounts::Min(const Domains& domains) const {
   return seen == 0 || seen < domains.count ? 0 : min;
 }
 
+NodeSet DomainCounts::NodesWithMoreThan(int32_t pods) const {
+  NodeSet nodes = NodeSet::None(topology_->domain_of.size());
+  for (const DomainId domain : occupied_) {
+    if (domain == kNoDomain || counts_[domain] <= pods) continue;
+    for (const NodeId node : topology_->members[domain]) nodes.Add(node);
+  }
+  return nodes;
+}
+
 }  // namespace rebalancer::cluster

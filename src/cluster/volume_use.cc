@@ -25,6 +25,10 @@ std::optional<CsiVolume> CsiVolumeNamed(const Store& store, const std::string& n
 
 }  // namespace
 
+bool IsExclusiveDisk(const api::Volume& volume) {
+  return volume.gce_persistent_disk || volume.aws_elastic_block_store || volume.iscsi || volume.rbd;
+}
+
 std::optional<std::string> ClaimNameOf(const api::Volume& volume, const PodRecord& pod) {
   if (volume.persistent_volume_claim) return volume.persistent_volume_claim->claim_name;
   if (volume.ephemeral) return pod.name + "-" + volume.name;

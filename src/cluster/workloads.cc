@@ -59,7 +59,7 @@ void Workloads::LinkOwner(Workload& workload, const PodRecord& pod) {
   if (workload.kind == OwnerKind::kStatefulSet) return;
 
   Family* family = nullptr;
-  const std::string* hash = api::Find(pod.identity->labels, "pod-template-hash");
+  const std::string* hash = api::Find(pod.identity->labels, kTemplateHashLabel);
   if (workload.controller != nullptr) {
     if (controller->parent)
       family = &FamilyOf(workload.ns, controller->parent->kind, controller->parent->name);

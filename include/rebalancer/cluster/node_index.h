@@ -40,6 +40,7 @@ class NodeIndex {
 
   const NodeSet& Matching(const api::NodeSelectorTerm& term) const;
   NodeSet Matching(const api::NodeSelector& selector) const;
+  const NodeSet& Matching(const api::LabelSelector& selector) const;
   // By nodeSelector and required node affinity.
   const NodeSet& SelectedBy(const NodeRules& rules) const;
   // Without a NoSchedule or NoExecute taint that the pod does not tolerate.

@@ -59,6 +59,8 @@ class PodGroups {
   ~PodGroups();
 
   Identity& IdentityOf(const Shared<PodLabels>& labels);
+  // For labels that no stored pod need have.
+  Identity& IdentityOf(const PodLabels& labels);
   PodGroup& GroupOf(PodQuery query);
 
   static void Count(Identity& identity, NodeId node, Headcount pods, int sign);

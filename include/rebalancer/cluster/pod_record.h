@@ -14,6 +14,8 @@
 
 namespace rebalancer::cluster {
 
+inline constexpr std::string_view kTemplateHashLabel = "pod-template-hash";
+
 // All that a selector can see of a pod.
 struct PodLabels {
   std::string ns;

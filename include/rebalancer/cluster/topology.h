@@ -19,6 +19,9 @@ using DomainId = int32_t;
 // The domain of the nodes that lack the key.
 inline constexpr DomainId kNoDomain = 0;
 
+// The most that one of `places` must hold.
+inline int32_t EvenShare(int32_t pods, int32_t places) { return (pods + places - 1) / places; }
+
 // The nodes, grouped by the value of one label.
 struct Topology {
   std::string key;
@@ -61,6 +64,8 @@ class DomainCounts {
 
   // The smallest count among `domains`; 0 if there are none.
   int32_t Min(const Domains& domains) const;
+  // The nodes of the labelled domains that have more than `pods`, which must not be negative.
+  NodeSet NodesWithMoreThan(int32_t pods) const;
 
  private:
   const Topology* topology_;

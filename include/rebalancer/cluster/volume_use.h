@@ -20,6 +20,9 @@ struct CsiVolume {
   auto operator<=>(const CsiVolume&) const = default;
 };
 
+// An inline disk that two pods on one node may not be able to share.
+bool IsExclusiveDisk(const api::Volume& volume);
+
 // The claim behind a pod's volume, if it has one.
 std::optional<std::string> ClaimNameOf(const api::Volume& volume, const PodRecord& pod);
 

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace rebalancer::planner {
+
+enum class HoldReason : uint8_t {
+  kProtected,
+  kLastReadyReplica,
+  kUnknownOwner,
+  kRunningJob,
+  kRollingOut,
+  kReplicasOnTheirWay,
+  kBudgetForbids,
+  kBudgetSpent,
+  kSeveralBudgets,
+  kLimitReached,
+  kCannotTell,
+  kCannotStartFirst,
+  kWouldStayPending,
+  kWouldPreempt,
+  kWouldComeBack,
+  kNoGain,
+  kWouldBreakRule,
+  kUncertain,
+  kUnsettledNode,
+  kNodeCannotBeEmptied,
+  kBackedOff,
+  kPaused,
+  kClusterUnhealthy,
+  kOutsideWindow,
+  kEvictionRefused,
+  kOutOfTime,
+};
+
+// As in the JSON output and in metrics: "BudgetForbids".
+std::string_view NameOf(HoldReason reason);
+
+// Why a pod stays where it is.
+struct Hold {
+  HoldReason reason;
+  std::string detail;
+  std::string remedy;  // What would let it move.
+
+  bool operator==(const Hold&) const = default;
+};
+
+}  // namespace rebalancer::planner

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "rebalancer/cluster/pod_record.h"
+#include "rebalancer/planner/hold.h"
+#include "rebalancer/strategies/measure.h"
+
+namespace rebalancer::planner {
+
+using Name = cluster::Shared<std::string>;
+
+enum class Method : uint8_t { kEvict, kStartFirst };
+
+struct Allowance {
+  std::string budget;  // "NS/NAME".
+  int32_t disruptions;
+};
+
+// These outlive the Cluster that they were made on.
+struct Move {
+  cluster::Shared<cluster::PodRecord> pod;
+  std::string workload;  // Workload::key.
+  std::string strategy;
+  std::string profile;
+  strategies::Measure measure = strategies::Measure::kNone;
+  Method method = Method::kEvict;
+  // In a plan: the pod to go is the one that an earlier move of `pod` brings.
+  bool of_replacement = false;
+  Name from;
+  // The landing that a plan assumes, then the other possible ones, likeliest first. Where the
+  // scheduler samples nodes, only the first few. Empty where no landing is needed or known.
+  std::vector<Name> to;
+  size_t possible_landings = 0;
+  double confidence = 1;
+  std::optional<Allowance> allowance;
+};
+
+struct HeldPod {
+  cluster::Shared<cluster::PodRecord> pod;
+  std::string workload;
+  std::string strategy;
+  std::shared_ptr<const Hold> hold;
+};
+
+struct Plan {
+  std::vector<Move> moves;
+  std::vector<HeldPod> held;  // In name order.
+};
+
+}  // namespace rebalancer::planner

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "rebalancer/cluster/node_set.h"
+#include "rebalancer/strategies/measure.h"
+
+namespace rebalancer::planner {
+
+struct Weighing {
+  // The first of the sought measures that falls, whatever else happens.
+  std::optional<strategies::Measure> improves;
+  // A measure that rises in the first tier where anything changes, or a hard rule that worsens.
+  std::optional<strategies::Measure> worsens;
+  // `improves`, unless something worsens.
+  std::optional<strategies::Measure> gain;
+
+  bool BreaksHardRule() const {
+    return worsens && TierOf(*worsens) == strategies::Tier::kHardRules;
+  }
+};
+
+// The decision rule, for one pod: weighs a landing against the node that the pod leaves.
+class Scales {
+ public:
+  // `sought` are the measures of the strategies that propose the pod, best first. With
+  // Measure::kNone among them, any landing that breaks no hard rule is a gain.
+  Scales(std::vector<strategies::Gauge> gauges, cluster::NodeId origin,
+         std::vector<strategies::Measure> sought);
+
+  Weighing Weigh(cluster::NodeId landing) const;
+  // Some hard rule could be broken by a landing that the scheduler allows.
+  bool WatchesHardRules() const;
+
+ private:
+  std::vector<strategies::Gauge> gauges_;  // In the order of their measures.
+  std::vector<int64_t> at_origin_;
+  std::vector<strategies::Measure> sought_;
+};
+
+}  // namespace rebalancer::planner

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "rebalancer/api/selector.h"
+#include "rebalancer/document/value.h"
+#include "rebalancer/strategies/strategy.h"
+
+namespace rebalancer::strategies {
+
+// Arguments that several plugins share. Mistakes go to the value's document.
+
+std::vector<api::Requirement> ReadRequirements(const document::Value& list);
+api::LabelSelector ReadLabelSelector(const document::Value& value);
+
+// `namespaces`, with `include` or `exclude`.
+void ReadNamespaces(const document::Value& args, Scope& scope);
+// `namespaces` and `labelSelector`.
+Scope ReadScope(const document::Value& args);
+
+// For StrategyConfig::make: each run starts from a fresh copy.
+template <typename S>
+auto CopiesOf(S strategy) {
+  return [strategy = std::move(strategy)] { return std::make_unique<S>(strategy); };
+}
+
+}  // namespace rebalancer::strategies

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string_view>
+
+#include "rebalancer/cluster/node_set.h"
+
+namespace rebalancer::strategies {
+
+// In the order in which they are judged: an earlier tier outweighs all later ones.
+enum class Tier : uint8_t { kCleanUp, kHardRules, kPreferences, kZones, kNodes, kUtilization };
+inline constexpr size_t kTierCount = static_cast<size_t>(Tier::kUtilization) + 1;
+
+// A way in which a placement can be wrong. In the order of their tiers.
+enum class Measure : uint8_t {
+  kNone,  // Clean-up: the pod is at fault, not its place.
+  kRequiredAntiAffinity,
+  kRequiredAffinity,
+  kRequiredNodeAffinity,
+  kTaints,
+  kHardSpread,
+  kPreferredAntiAffinity,
+  kPreferredAffinity,
+  kSoftSpread,
+  kPreferredNodeAffinity,
+  kPreferredTaints,
+  kZoneSharing,
+  kNodeSharing,
+  kOverusedNodes,
+  kUnderusedNodes,
+};
+inline constexpr size_t kMeasureCount = static_cast<size_t>(Measure::kUnderusedNodes) + 1;
+
+Tier TierOf(Measure measure);
+
+// What it stands for, to follow "improves" or "would worsen": "the spread over zones".
+std::string_view Describe(Measure measure);
+
+// False where the pod must leave whatever the others do: clean-up, taints, required node affinity.
+bool IsBalancing(Measure measure);
+
+// One rule's part of a measure, for one pod. `cost` gives it with the pod on a given node and all
+// else in place. Only differences between nodes count, and it must stay valid when pods move.
+struct Gauge {
+  Measure measure;
+  std::function<int64_t(cluster::NodeId)> cost;
+};
+
+}  // namespace rebalancer::strategies

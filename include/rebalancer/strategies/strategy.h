@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "rebalancer/base/time.h"
+#include "rebalancer/cluster/cluster.h"
+#include "rebalancer/strategies/measure.h"
+#include "rebalancer/strategies/usage.h"
+
+namespace rebalancer::strategies {
+
+struct Context {
+  const cluster::Cluster& cluster;
+  // The Ready nodes that the policy's nodeSelector matches. Only their pods can be moved.
+  const cluster::NodeSet& visible;
+  Time now;
+  const Usage& usage;
+};
+
+struct Proposal {
+  const cluster::Pod* pod;
+  Measure measure;
+  // How badly it should go. Among the proposals of a tier, the largest is tried first.
+  int64_t urgency;
+};
+
+// Proposes victims and measures placements; it never evicts. The planner applies its Scope and the
+// protections, and makes a new one for each run.
+class Strategy {
+ public:
+  virtual ~Strategy() = default;
+
+  // Comes first, and again whenever the Cluster is rebuilt, which renumbers the nodes.
+  virtual void Survey(const Context& /*context*/) {}
+
+  // Adds live or finished pods of `workload`, best in the order of workload.pods.
+  virtual void Propose(const Context& context, const cluster::Workload& workload,
+                       std::vector<Proposal>& proposals) const = 0;
+
+  // Its own measure, if that is not among the declared rules. `pod` has been lifted out of the
+  // cluster; pod.node is where it was.
+  virtual void AddGauges(const Context& /*context*/, const cluster::Pod& /*pod*/,
+                         std::vector<Gauge>& /*gauges*/) const {}
+
+  // Nodes to be emptied whole or not at all, for Measure::kUnderusedNodes. In order.
+  virtual std::vector<cluster::NodeId> NodesToEmpty(const Context& /*context*/) const { return {}; }
+
+  // Any strategy's move of `pod`, which is still on its old node. `to` may be kNoNode.
+  virtual void Moved(const Context& /*context*/, const cluster::Pod& /*pod*/,
+                     cluster::NodeId /*to*/) {}
+};
+
+// The pods that a strategy's `namespaces` and `labelSelector` let it see.
+struct Scope {
+  std::vector<std::string> included_namespaces;  // Empty: all.
+  std::vector<std::string> excluded_namespaces;
+  api::LabelSelector selector;
+
+  bool Covers(const cluster::PodLabels& pod) const;
+};
+
+// A strategy with its arguments, as a policy gives it.
+struct StrategyConfig {
+  std::string name;
+  Scope scope;
+  // Evict for a hard rule even if the replacement must wait for a new node.
+  bool allow_pending = false;
+  std::function<std::unique_ptr<Strategy>()> make;
+};
+
+}  // namespace rebalancer::strategies

@@ -1,0 +1,88 @@
+#include "candidates.h"
+
+#include <algorithm>
+#include <charconv>
+#include <tuple>
+
+#include "rebalancer/api/annotations.h"
+
+namespace rebalancer::planner {
+namespace {
+
+// Lower is cheaper to restart. The name makes the order total.
+auto RestartCost(const cluster::PodRecord& pod) {
+  int32_t deletion_cost = 0;
+  if (const std::string* text = pod.Annotation(api::annotation::kDeletionCost)) {
+    std::from_chars(text->data(), text->data() + text->size(), deletion_cost);
+  }
+  return std::tuple(pod.Annotation(api::annotation::kPreferNoEviction) != nullptr,
+                    pod.spec->priority, deletion_cost, -pod.created.time_since_epoch().count(),
+                    std::string_view(pod.name));
+}
+
+}  // namespace
+
+Candidates::Candidates(const Judge& judge, const std::vector<ActiveStrategy>& strategies,
+                       const strategies::Scope& focus, const cluster::Workload& workload) {
+  const strategies::Context context = judge.context();
+  std::vector<strategies::Proposal> proposals;
+  for (const ActiveStrategy& active : strategies) {
+    proposals.clear();
+    active.strategy->Propose(context, workload, proposals);
+    size_t index = 0;
+    for (const auto& [pod, measure, urgency] : proposals) {
+      const cluster::PodLabels& labels = *pod->record->identity;
+      if (!pod->record->bound || pod->node == cluster::kNoNode ||
+          !context.visible.Contains(pod->node))
+        continue;
+      if (!active.config->scope.Covers(labels) || !focus.Covers(labels)) continue;
+      const bool replacement = judge.IsReplacement(*pod);
+      if (replacement && measure == strategies::Measure::kNone) continue;
+      while (workload.pods[index] != pod) index = (index + 1) % workload.pods.size();
+      pods_.resize(workload.pods.size());
+      Ranked& ranked = pods_[index];
+      ranked.pod = pod;
+      ranked.replacement = replacement;
+      // Every proposal counts for something, so that its tier shows.
+      ranked.urgency[static_cast<size_t>(TierOf(measure))] += std::max<int64_t>(urgency, 1);
+      links_.push_back({{&active, measure}, ranked.last_link});
+      ranked.last_link = static_cast<int32_t>(links_.size() - 1);
+    }
+  }
+  if (pods_.empty()) return;
+  const cluster::DomainCounts by_node =
+      workload.census.By(context.cluster.nodes().ByNode(), cluster::Counting::kLive);
+  for (Ranked& ranked : pods_) {
+    if (ranked.pod == nullptr) continue;
+    ranked.on_same_node = by_node.Beside(ranked.pod->node);
+    heap_.push_back(&ranked);
+  }
+  std::ranges::make_heap(heap_, ComesLater);
+}
+
+bool Candidates::ComesLater(const Ranked* a, const Ranked* b) {
+  // A pod that has just been restarted is the last that we would restart again.
+  const auto order = std::tie(b->replacement, a->urgency, a->on_same_node) <=>
+                     std::tie(a->replacement, b->urgency, b->on_same_node);
+  return order != 0 ? order < 0 : RestartCost(*b->pod->record) < RestartCost(*a->pod->record);
+}
+
+Candidates::Urgency Candidates::urgency() const {
+  const auto& by_tier = heap_.front()->urgency;
+  const auto* first = std::ranges::find_if(by_tier, [](int64_t amount) { return amount > 0; });
+  return {static_cast<strategies::Tier>(first - by_tier.begin()), *first};
+}
+
+Candidates::Entry Candidates::Pop() {
+  std::ranges::pop_heap(heap_, ComesLater);
+  const Ranked& next = *heap_.back();
+  heap_.pop_back();
+  Entry entry = {next.pod};
+  for (int32_t link = next.last_link; link >= 0; link = links_[link].previous)
+    entry.claims.push_back(links_[link].claim);
+  std::ranges::sort(entry.claims, {},
+                    [](const Claim& claim) { return std::pair(claim.measure, claim.by); });
+  return entry;
+}
+
+}  // namespace rebalancer::planner

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "rebalancer/cluster/cluster.h"
+#include "rebalancer/planner/circumstances.h"
+#include "rebalancer/planner/hold.h"
+#include "rebalancer/planner/plan.h"
+#include "rebalancer/planner/settings.h"
+
+namespace rebalancer::planner {
+
+// The checks that need no prediction. Each returns why the pod must stay, if it must.
+
+struct Facts {
+  const cluster::Cluster& cluster;
+  const Settings& settings;
+  const Circumstances& circumstances;
+};
+
+// Counted once for all of a workload's candidates.
+struct Roll {
+  int32_t live = 0;
+  int32_t ready = 0;
+  int32_t settled = 0;  // Ready for minReadySeconds.
+  int32_t waiting = 0;
+  const cluster::Pod* newest = nullptr;
+
+  static Roll Of(const cluster::Workload& workload, Time now);
+};
+
+// The `evict` annotation, which waives most protections.
+bool ConsentsToEviction(const cluster::PodRecord& pod);
+
+std::optional<Hold> CheckProtections(const Facts& facts, const Protections& protections,
+                                     const cluster::Pod& pod, const Roll& roll);
+
+// That the owner would bring a like pod back, and that the workload is at rest.
+std::optional<Hold> CheckOwner(const Facts& facts, const cluster::Pod& pod,
+                               strategies::Measure measure, const Roll& roll);
+
+struct BudgetVerdict {
+  std::optional<Hold> hold;
+  std::optional<Allowance> allowance;
+};
+BudgetVerdict CheckBudgets(const Facts& facts, const cluster::Pod& pod, Method method);
+
+Method MethodFor(const Facts& facts, const cluster::Pod& pod);
+std::optional<Hold> CheckStartFirst(const Facts& facts, const cluster::Pod& pod);
+
+// Null unless a Deployment that we have read owns the workload.
+const api::Deployment* DeploymentOf(const cluster::Store& store, const cluster::Workload& workload);
+
+Hold MissingPermission(api::Kind kind, std::string_view needed_for);
+
+}  // namespace rebalancer::planner

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+
+#include "checks.h"
+#include "rebalancer/cluster/cluster.h"
+#include "rebalancer/planner/decision.h"
+
+namespace rebalancer::planner {
+
+// Tells the nodes that a move should not count on, however well the pod would be placed there.
+class Destinations {
+ public:
+  Destinations(const Facts& facts, const Claim& claim);
+
+  bool Accepts(cluster::NodeId node) const { return Fault(node) == nullptr; }
+  // For a node that is not accepted.
+  Hold WhyNot(cluster::NodeId node) const;
+
+ private:
+  const char* Fault(cluster::NodeId node) const;
+
+  const cluster::NodeIndex& nodes_;
+  const cluster::NodeSet* selected_ = nullptr;
+  std::optional<Time> ready_by_;
+};
+
+}  // namespace rebalancer::planner

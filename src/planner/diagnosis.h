@@ -1,0 +1,23 @@
+#pragma once
+
+#include "destinations.h"
+#include "rebalancer/planner/hold.h"
+#include "rebalancer/planner/scales.h"
+#include "rebalancer/scheduler/forecast.h"
+
+namespace rebalancer::planner {
+
+// A move that was predicted and found wanting.
+struct Miss {
+  const scheduler::Scheduler& scheduler;
+  const scheduler::Incoming& incoming;
+  const scheduler::Forecast& forecast;
+  const Scales& scales;
+  const Destinations& destinations;
+  double chance_of_gain;
+};
+
+// Puts into an operator's words why the pod would not land somewhere better.
+Hold Diagnose(const Miss& miss);
+
+}  // namespace rebalancer::planner

@@ -1,0 +1,174 @@
+#include <algorithm>
+#include <charconv>
+#include <tuple>
+
+#include <fmt/format.h>
+
+#include "checks.h"
+
+namespace rebalancer::planner {
+namespace {
+
+using cluster::OwnerKind;
+
+Hold Unknowable(std::string detail, std::string remedy) {
+  return {HoldReason::kCannotTell, std::move(detail), std::move(remedy)};
+}
+
+Hold RollingOut() {
+  return {HoldReason::kRollingOut, "a rollout is under way", "wait for it to end"};
+}
+
+std::optional<Hold> CheckOwnerKind(const Facts& facts, const cluster::Pod& pod,
+                                   strategies::Measure measure) {
+  const cluster::Workload& workload = *pod.workload;
+  if (measure == strategies::Measure::kNone || workload.IsReplicated()) return std::nullopt;
+  if (workload.kind == OwnerKind::kNone)
+    return Unknowable("has no owner, so nothing would replace it", "run it from a Deployment");
+  if (!IsBalancing(measure) || workload.kind == OwnerKind::kDaemonSet ||
+      ConsentsToEviction(*pod.record) ||
+      std::ranges::count(facts.settings.movable_owner_kinds, workload.owner.kind) > 0) {
+    return std::nullopt;
+  }
+  const std::string remedy =
+      fmt::format("add {} to rebalancer.movableOwnerKinds", workload.owner.kind);
+  if (workload.kind == OwnerKind::kJob)
+    return Hold{HoldReason::kRunningJob, "a Job's pod: eviction would use up a retry", remedy};
+  return Hold{HoldReason::kUnknownOwner,
+              fmt::format("owned by an operator (kind {})", workload.owner.kind), remedy};
+}
+
+// Admission may add to a template, but what the template asks for must be in the pod.
+bool CouldComeFrom(const cluster::PodSpec& pod, const cluster::PodSpec& from) {
+  const cluster::NodeRules& asked = *from.node_rules;
+  const cluster::Resources& has = pod.resources.demand.requests;
+  const cluster::Resources& wants = from.resources.demand.requests;
+  return api::ContainsAll(pod.node_rules->node_selector, asked.node_selector) &&
+         (asked.affinity == api::NodeAffinity{} || asked.affinity == pod.node_rules->affinity) &&
+         (*from.peer_rules == cluster::PeerRules{} || from.peer_rules == pod.peer_rules) &&
+         wants.cpu <= has.cpu && wants.memory <= has.memory &&
+         std::ranges::all_of(*from.images, [&](const std::string& image) {
+           return std::ranges::count(*pod.images, image) > 0;
+         });
+}
+
+std::optional<Hold> CheckRevision(const cluster::Pod& pod,
+                                  const cluster::StatefulSetUpdate& update) {
+  if (!update.observed) return RollingOut();
+  const std::string& name = pod.record->name;
+  int32_t ordinal = 0;
+  std::from_chars(name.data() + name.rfind('-') + 1, name.data() + name.size(), ordinal);
+  const bool rolls = update.strategy == api::UpdateStrategy::kRollingUpdate;
+  const bool held_back = rolls && ordinal < int64_t{update.first_ordinal} + update.partition;
+  const std::string& next = held_back ? update.current_revision : update.update_revision;
+  const std::string* revision = api::Find(pod.record->identity->labels, "controller-revision-hash");
+  if (rolls && update.partition == 0 && update.current_revision != update.update_revision)
+    return RollingOut();
+  if (revision == nullptr || next.empty() || *revision == next) return std::nullopt;
+  return Unknowable("it would come back as another revision of its StatefulSet",
+                    "finish the update");
+}
+
+std::optional<Hold> CheckTemplate(const Facts& facts, const cluster::Pod& pod) {
+  const cluster::Workload& workload = *pod.workload;
+  const cluster::ControllerRecord* owner = workload.controller;
+  if (pod.record->placed_by_creator || (owner != nullptr && owner->pod_template.names_node)) {
+    return Unknowable("its template names a node, so the scheduler is not asked",
+                      "replace nodeName by a node affinity");
+  }
+  if (!workload.IsReplicated()) return std::nullopt;
+  const api::Kind kind = workload.kind == OwnerKind::kReplicaSet ? api::Kind::kReplicaSet
+                         : workload.kind == OwnerKind::kStatefulSet
+                             ? api::Kind::kStatefulSet
+                             : api::Kind::kReplicationController;
+  if (owner == nullptr && facts.cluster.store().coverage(kind) != cluster::Coverage::kComplete) {
+    // A Deployment never edits a ReplicaSet's template, so its pods tell what comes next.
+    if (workload.family != nullptr) return std::nullopt;
+    return MissingPermission(kind, "knowing what would replace the pod");
+  }
+  if (owner == nullptr || owner->terminating)
+    return Unknowable("its owner is gone or being deleted, so nothing would replace it",
+                      "none needed");
+  if (owner->update) return CheckRevision(pod, *owner->update);
+  if (owner->pod_template.spec != nullptr &&
+      !CouldComeFrom(pod.spec(), *owner->pod_template.spec)) {
+    return Unknowable("its owner's template has changed since it was made", "replace the old pods");
+  }
+  return std::nullopt;
+}
+
+bool IsRollingOut(const Facts& facts, const cluster::Workload& workload) {
+  if (workload.family == nullptr) return false;
+  const api::Deployment* deployment = DeploymentOf(facts.cluster.store(), workload);
+  if (deployment != nullptr && deployment->observed_generation < deployment->metadata.generation)
+    return true;
+  const auto wants_pods = [&](const cluster::ControllerRecord* other) {
+    return workload.controller != nullptr && other != workload.controller && other->replicas > 0;
+  };
+  const auto has_pods = [&](const cluster::Workload* other) {
+    return other != &workload && std::ranges::any_of(other->pods, [](const cluster::Pod* pod) {
+             return pod->live() || pod->presence == cluster::Presence::kWaiting;
+           });
+  };
+  return std::ranges::any_of(workload.family->controllers, wants_pods) ||
+         std::ranges::any_of(workload.family->revisions, has_pods);
+}
+
+std::optional<Hold> CheckReplicas(const cluster::Workload& workload, const Roll& roll) {
+  // A DaemonSet's pods serve their own nodes, and a Job's need not be Ready.
+  if (workload.kind == OwnerKind::kDaemonSet ||
+      (workload.kind == OwnerKind::kJob && roll.waiting == 0))
+    return std::nullopt;
+  const int32_t present = roll.live + roll.waiting;
+  const int32_t wanted = workload.controller != nullptr ? workload.controller->replicas : present;
+  if (present > wanted)
+    return Hold{HoldReason::kReplicasOnTheirWay,
+                fmt::format("it is scaling in to {} replicas", wanted), "wait"};
+  if (roll.settled == wanted) return std::nullopt;
+  return Hold{HoldReason::kReplicasOnTheirWay,
+              fmt::format("only {} of its {} replicas are available", roll.settled, wanted),
+              "wait, or mend the other replicas"};
+}
+
+}  // namespace
+
+Roll Roll::Of(const cluster::Workload& workload, Time now) {
+  const std::chrono::seconds min_ready(
+      workload.controller != nullptr ? workload.controller->min_ready_seconds : 0);
+  const auto age_order = [](const cluster::Pod* pod) {
+    return std::tie(pod->record->created, pod->record->name);
+  };
+  Roll roll;
+  for (const cluster::Pod* pod : workload.pods) {
+    roll.waiting += pod->presence == cluster::Presence::kWaiting ? 1 : 0;
+    if (!pod->live()) continue;
+    ++roll.live;
+    if (roll.newest == nullptr || age_order(roll.newest) < age_order(pod)) roll.newest = pod;
+    if (!pod->ready) continue;
+    ++roll.ready;
+    if (min_ready.count() == 0 || pod->replacement || pod->record->ReadySince() + min_ready <= now)
+      ++roll.settled;
+  }
+  return roll;
+}
+
+const api::Deployment* DeploymentOf(const cluster::Store& store,
+                                    const cluster::Workload& workload) {
+  if (workload.family == nullptr || workload.family->kind != "Deployment") return nullptr;
+  return cluster::Lookup(store.tables().deployments, workload.ns, workload.family->name);
+}
+
+std::optional<Hold> CheckOwner(const Facts& facts, const cluster::Pod& pod,
+                               strategies::Measure measure, const Roll& roll) {
+  const bool cleans_up = measure == strategies::Measure::kNone;
+  if (!pod.live() || (cleans_up && (!pod.ready || pod.workload->kind == OwnerKind::kNone)))
+    return std::nullopt;
+  if (auto hold = CheckOwnerKind(facts, pod, measure)) return hold;
+  if (auto hold = CheckTemplate(facts, pod)) return hold;
+  if (IsRollingOut(facts, *pod.workload)) return RollingOut();
+  // A pod that serves nothing may leave a node that it should not be on.
+  if (!pod.ready && !IsBalancing(measure)) return std::nullopt;
+  return CheckReplicas(*pod.workload, roll);
+}
+
+}  // namespace rebalancer::planner

@@ -1,0 +1,201 @@
+#include <algorithm>
+#include <utility>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_split.h>
+#include <fmt/format.h>
+
+#include "checks.h"
+#include "rebalancer/api/annotations.h"
+
+namespace rebalancer::planner {
+namespace {
+
+namespace annotation = api::annotation;
+
+constexpr int32_t kSystemCriticalPriority = 2'000'000'000;
+
+Hold Protected(std::string detail, std::string remedy) {
+  return {HoldReason::kProtected, std::move(detail), std::move(remedy)};
+}
+
+Hold ByDefault(std::string detail, std::string_view protection) {
+  return Protected(std::move(detail),
+                   fmt::format("list {} in podProtections.defaultDisabled", protection));
+}
+
+Hold ByChoice(std::string detail, std::string_view protection) {
+  return Protected(std::move(detail),
+                   fmt::format("take {} out of podProtections.extraEnabled", protection));
+}
+
+Hold ByAnnotation(std::string_view key) {
+  return Protected(fmt::format("annotated {}", key), "remove the annotation");
+}
+
+bool SaysFalse(const std::string* value) {
+  return value != nullptr && absl::AsciiStrToLower(*value) == "false";
+}
+
+// Karpenter takes "true", or how long after its start the pod is to be left alone.
+bool ForbidsDisruption(const cluster::PodRecord& pod, Time now) {
+  const std::string* value = pod.Annotation(annotation::kDoNotDisrupt);
+  if (value == nullptr || SaysFalse(value)) return false;
+  const std::optional<Duration> duration = ParseDuration(*value);
+  return !duration || !pod.started || now - *pod.started < *duration;
+}
+
+// What no annotation waives.
+std::optional<Hold> CheckOwnWishes(const Facts& facts, const cluster::PodRecord& pod) {
+  const std::string* source = pod.Annotation(annotation::kConfigSource);
+  if (pod.Annotation(annotation::kMirror) != nullptr || (source != nullptr && *source != "api")) {
+    return Protected("a static pod, which only its kubelet can move", "move its manifest");
+  }
+  if (SaysFalse(pod.Annotation(annotation::kEvict)))
+    return ByAnnotation(fmt::format("{}: false", annotation::kEvict));
+  if (!facts.settings.honor_autoscaler_annotations || pod.finished()) return std::nullopt;
+  if (ForbidsDisruption(pod, facts.circumstances.now))
+    return ByAnnotation(annotation::kDoNotDisrupt);
+  if (SaysFalse(pod.Annotation(annotation::kSafeToEvict)))
+    return ByAnnotation(fmt::format("{}: false", annotation::kSafeToEvict));
+  return std::nullopt;
+}
+
+bool IsDisposable(const api::Volume& volume, const cluster::Pod& pod) {
+  if (!volume.empty_dir) return false;
+  if (volume.empty_dir->medium == "Memory") return true;
+  const cluster::ControllerRecord* owner = pod.workload->controller;
+  if (owner != nullptr && std::ranges::count(owner->pod_template.empty_dirs, volume.name) == 0)
+    return true;
+  const std::string* listed = pod.record->Annotation(annotation::kSafeLocalVolumes);
+  if (listed == nullptr) return false;
+  const std::vector<std::string> names = absl::StrSplit(*listed, absl::ByAnyChar(", "));
+  return std::ranges::count(names, volume.name) > 0;
+}
+
+bool IsOfProtectedClass(const Facts& facts, const Protections& protections,
+                        const cluster::ObjectKey& key) {
+  const auto* claim = cluster::Lookup(facts.cluster.store().tables().claims, key.ns, key.name);
+  const auto& classes = protections.protected_storage_classes;
+  return classes.empty() || claim == nullptr || claim->storage_class_name.empty() ||
+         std::ranges::count(classes, claim->storage_class_name) > 0;
+}
+
+std::optional<Hold> CheckStorage(const Facts& facts, const Protections& protections,
+                                 const cluster::Pod& pod) {
+  for (const api::Volume& volume : *pod.record->volumes) {
+    if (protections.local_storage && (volume.empty_dir || volume.host_path) &&
+        !(facts.settings.ignore_disposable_empty_dirs && IsDisposable(volume, pod))) {
+      return ByDefault(fmt::format("keeps data on its node (volume {})", volume.name),
+                       "PodsWithLocalStorage");
+    }
+    const auto& claim = volume.persistent_volume_claim;
+    if (protections.pods_with_claims && claim &&
+        IsOfProtectedClass(facts, protections, {pod.record->ns(), claim->claim_name})) {
+      return ByChoice("uses a persistent volume claim", "PodsWithPVC");
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Hold> CheckPriority(const Facts& facts, const Protections& protections,
+                                  int32_t priority) {
+  if (protections.system_critical_pods && priority >= kSystemCriticalPriority) {
+    return ByDefault("has a system-critical priority", "SystemCriticalPods");
+  }
+  std::optional<int32_t> threshold = protections.priority_threshold;
+  if (const auto& name = protections.priority_threshold_class) {
+    const auto* found = cluster::Lookup(facts.cluster.store().tables().priority_classes, "", *name);
+    if (found == nullptr) {
+      return Hold{HoldReason::kCannotTell,
+                  fmt::format("the PriorityClass {} of priorityThreshold was not found", *name),
+                  "create it, or give the threshold as a value"};
+    }
+    threshold = found->value;
+  }
+  if (!threshold || priority < *threshold) return std::nullopt;
+  return Protected(fmt::format("priority {} is not below the threshold {}", priority, *threshold),
+                   "raise priorityThreshold");
+}
+
+std::optional<Hold> CheckKind(const Facts& facts, const Protections& protections,
+                              const cluster::Pod& pod) {
+  const cluster::OwnerKind kind = pod.workload->kind;
+  if (kind == cluster::OwnerKind::kNone && pod.record->phase != api::PodPhase::kFailed) {
+    return Protected("has no owner, so nothing would replace it", "run it from a Deployment");
+  }
+  if (kind == cluster::OwnerKind::kNone && protections.failed_bare_pods)
+    return ByDefault("has failed and has no owner", "FailedBarePods");
+  if (kind == cluster::OwnerKind::kDaemonSet && protections.daemon_set_pods)
+    return ByDefault("belongs to a DaemonSet", "DaemonSetPods");
+  if (protections.pods_with_resource_claims && pod.spec().has_resource_claims)
+    return ByChoice("has resource claims", "PodsWithResourceClaims");
+  if (protections.pods_without_budget && facts.cluster.BudgetsOf(pod).empty())
+    return ByChoice("has no disruption budget", "PodsWithoutPDB");
+  return std::nullopt;
+}
+
+std::optional<Hold> CheckFilters(const Facts& facts, const Protections& protections,
+                                 const cluster::Pod& pod, const Roll& roll) {
+  const cluster::PodRecord& record = *pod.record;
+  if (protections.no_eviction_is_mandatory &&
+      record.Annotation(annotation::kPreferNoEviction) != nullptr) {
+    return ByAnnotation(annotation::kPreferNoEviction);
+  }
+  if (!api::Matches(protections.selector, record.identity->labels)) {
+    return Protected("outside DefaultEvictor's labelSelector",
+                     "label the pod, or widen the selector");
+  }
+  if (protections.min_replicas >= 2 && record.owners->size() == 1 &&
+      std::cmp_less(roll.ready, protections.min_replicas)) {
+    return Protected(fmt::format("{} Ready replicas, and minReplicas is {}", roll.ready,
+                                 protections.min_replicas),
+                     "lower minReplicas");
+  }
+  if (protections.min_pod_age > Duration::zero() &&
+      (pod.replacement || !record.started ||
+       facts.circumstances.now - *record.started < protections.min_pod_age)) {
+    return Protected(
+        fmt::format("younger than minPodAge ({})", FormatDuration(protections.min_pod_age)),
+        "wait");
+  }
+  return std::nullopt;
+}
+
+std::optional<Hold> CheckNamespace(const Facts& facts, const api::LabelSelector& selector,
+                                   const std::string& name) {
+  if (selector == api::LabelSelector{}) return std::nullopt;
+  const auto* ns = cluster::Lookup(facts.cluster.store().tables().namespaces, "", name);
+  if (ns == nullptr) return MissingPermission(api::Kind::kNamespace, "namespaceLabelSelector");
+  if (api::Matches(selector, ns->metadata.labels)) return std::nullopt;
+  return Protected("its namespace is outside namespaceLabelSelector",
+                   "label the namespace, or widen the selector");
+}
+
+}  // namespace
+
+Hold MissingPermission(api::Kind kind, std::string_view needed_for) {
+  const std::string_view resource = api::InfoOf(kind).resource;
+  return {HoldReason::kCannotTell,
+          fmt::format("we could not read {}, needed for {}", resource, needed_for),
+          fmt::format("grant list and watch on {}, or add them to the snapshot", resource)};
+}
+
+bool ConsentsToEviction(const cluster::PodRecord& pod) {
+  const std::string* value = pod.Annotation(annotation::kEvict);
+  return value != nullptr && !SaysFalse(value);
+}
+
+std::optional<Hold> CheckProtections(const Facts& facts, const Protections& protections,
+                                     const cluster::Pod& pod, const Roll& roll) {
+  if (auto hold = CheckOwnWishes(facts, *pod.record)) return hold;
+  if (auto hold = CheckNamespace(facts, protections.namespace_selector, pod.record->ns()))
+    return hold;
+  if (ConsentsToEviction(*pod.record)) return std::nullopt;
+  if (auto hold = CheckKind(facts, protections, pod)) return hold;
+  if (auto hold = CheckPriority(facts, protections, pod.spec().priority)) return hold;
+  if (auto hold = CheckStorage(facts, protections, pod)) return hold;
+  return CheckFilters(facts, protections, pod, roll);
+}
+
+}  // namespace rebalancer::planner

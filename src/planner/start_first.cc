@@ -1,0 +1,113 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "checks.h"
+#include "rebalancer/api/annotations.h"
+
+namespace rebalancer::planner {
+namespace {
+
+Hold CannotStartFirst(std::string_view why) {
+  return {HoldReason::kCannotStartFirst, fmt::format("its replacement cannot start first: {}", why),
+          fmt::format("annotate it {}: \"false\" to allow a plain eviction",
+                      api::annotation::kStartFirst)};
+}
+
+bool ReadsTemplateHash(const api::LabelSelector& selector) {
+  return api::Find(selector.match_labels, cluster::kTemplateHashLabel) != nullptr ||
+         std::ranges::count(selector.match_expressions, cluster::kTemplateHashLabel,
+                            &api::Requirement::key) > 0;
+}
+
+std::optional<Hold> CheckSelectors(const cluster::Pod& pod) {
+  for (const cluster::PodGroup* group : pod.identity->groups) {
+    if (!ReadsTemplateHash(group->query->selector)) continue;
+    if (!group->services.empty())
+      return CannotStartFirst(fmt::format("Service {} selects on pod-template-hash",
+                                          group->services.front()->metadata.name));
+    if (!group->budgets.empty())
+      return CannotStartFirst(fmt::format("budget {} selects on pod-template-hash",
+                                          group->budgets.front()->object->metadata.name));
+  }
+  return std::nullopt;
+}
+
+std::optional<Hold> CheckSharedVolumes(const cluster::Store& store, const cluster::PodRecord& pod) {
+  for (const api::Volume& volume : *pod.volumes) {
+    bool shareable = !cluster::IsExclusiveDisk(volume) && !volume.azure_disk;
+    if (volume.persistent_volume_claim) {
+      const auto* claim = cluster::Lookup(store.tables().claims, pod.ns(),
+                                          volume.persistent_volume_claim->claim_name);
+      shareable =
+          claim != nullptr && std::ranges::all_of(claim->access_modes, [](api::AccessMode mode) {
+            return mode == api::AccessMode::kReadWriteMany ||
+                   mode == api::AccessMode::kReadOnlyMany;
+          });
+    }
+    if (!shareable)
+      return CannotStartFirst(fmt::format("two nodes cannot mount its volume {}", volume.name));
+  }
+  return std::nullopt;
+}
+
+// In thousandths, as quotas count.
+int64_t QuotaCharge(std::string_view key, const cluster::PodResources& pod) {
+  if (key == "pods" || key == "count/pods") return 1000;
+  const bool limit = key.starts_with("limits.");
+  if (limit || key.starts_with("requests.")) key.remove_prefix(key.find('.') + 1);
+  return (limit ? pod.limits : pod.demand.requests).Of(key) * (key == "cpu" ? 1 : 1000);
+}
+
+std::optional<Hold> CheckQuotas(const cluster::Store& store, const cluster::PodRecord& pod) {
+  const auto& quotas = store.tables().quotas;
+  for (auto quota = quotas.lower_bound({pod.ns(), ""});
+       quota != quotas.end() && quota->first.ns == pod.ns(); ++quota) {
+    for (const auto& [key, hard] : quota->second.hard) {
+      const api::Quantity* used = api::Find(quota->second.used, key);
+      const int64_t charge = QuotaCharge(key, pod.spec->resources);
+      if (charge > 0 && charge > hard.milli - (used != nullptr ? used->milli : 0)) {
+        return CannotStartFirst(
+            fmt::format("quota {} has no room for more {}", quota->first.name, key));
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Method MethodFor(const Facts& facts, const cluster::Pod& pod) {
+  const cluster::Family* family = pod.workload->family;
+  if (!pod.live() || !pod.ready || family == nullptr || family->kind != "Deployment")
+    return Method::kEvict;
+  const std::string* wish = pod.record->Annotation(api::annotation::kStartFirst);
+  const api::Deployment* deployment = DeploymentOf(facts.cluster.store(), *pod.workload);
+  if (wish == nullptr && deployment != nullptr)
+    wish = api::Find(deployment->metadata.annotations, api::annotation::kStartFirst);
+  return (wish != nullptr ? *wish == "true" : facts.settings.start_first) ? Method::kStartFirst
+                                                                          : Method::kEvict;
+}
+
+std::optional<Hold> CheckStartFirst(const Facts& facts, const cluster::Pod& pod) {
+  using enum api::Kind;
+  const cluster::Store& store = facts.cluster.store();
+  for (const api::Kind kind : {kReplicaSet, kService, kResourceQuota}) {
+    if (store.coverage(kind) == cluster::Coverage::kForbidden)
+      return MissingPermission(kind, "starting the replacement first");
+  }
+  const api::Deployment* deployment = DeploymentOf(store, *pod.workload);
+  if (deployment == nullptr || pod.workload->controller == nullptr)
+    return MissingPermission(kDeployment, "starting the replacement first");
+  if (deployment->strategy != api::UpdateStrategy::kRollingUpdate)
+    return CannotStartFirst("its Deployment uses the Recreate strategy");
+  if (deployment->max_surge && deployment->max_surge->value == 0)
+    return CannotStartFirst("its Deployment has maxSurge 0");
+  if (!ReadsTemplateHash(pod.workload->controller->selector))
+    return CannotStartFirst("its ReplicaSet does not select on pod-template-hash");
+  if (auto hold = CheckSelectors(pod)) return hold;
+  if (auto hold = CheckSharedVolumes(store, *pod.record)) return hold;
+  return CheckQuotas(store, *pod.record);
+}
+
+}  // namespace rebalancer::planner

@@ -1,0 +1,44 @@
+#include "resource_cache.h"
+
+#include <algorithm>
+
+namespace rebalancer::scheduler {
+
+const ResourceVerdicts& ResourceCache::For(const Cycle& cycle) {
+  // About 16 MB.
+  constexpr size_t kMostNodeEntries = 1'300'000;
+  const std::pair key(&cycle.profile, cycle.spec.resources.demand);
+  if (verdicts_.size() * cycle.nodes.size() > kMostNodeEntries && !verdicts_.contains(key))
+    verdicts_.clear();
+  const auto [place, added] = verdicts_.try_emplace(key);
+  ResourceVerdicts& verdicts = place->second;
+  const cluster::NodeId nodes = cycle.nodes.size();
+  if (added)
+    verdicts = {cycle.NoNodes(), std::vector<int64_t>(nodes), std::vector<uint32_t>(nodes)};
+
+  const auto refresh = [&](cluster::NodeId node) {
+    if (FitsResources(cycle, node) || !cycle.profile[Plugin::kNodeResourcesFit].filters) {
+      verdicts.fitting.Add(node);
+      verdicts.weighted_scores[node] =
+          cycle.profile[Plugin::kNodeResourcesFit].weight * ScoreNodeResourcesFit(cycle, node) +
+          cycle.profile[Plugin::kBalancedAllocation].weight *
+              ScoreBalancedAllocation(cycle, node).value_or(0);
+    } else {
+      verdicts.fitting.Remove(node);
+    }
+  };
+  // Comparing a run at a time lets memcmp skip the unchanged majority.
+  constexpr cluster::NodeId kRun = 64;
+  const uint32_t* current = cycle.cluster.load_versions().data();
+  uint32_t* seen = verdicts.load_versions.data();
+  for (cluster::NodeId first = 0; first < nodes; first += kRun) {
+    const cluster::NodeId end = std::min(first + kRun, nodes);
+    if (std::equal(current + first, current + end, seen + first)) continue;
+    for (cluster::NodeId node = first; node < end; ++node) {
+      if (std::exchange(seen[node], current[node]) != current[node]) refresh(node);
+    }
+  }
+  return verdicts;
+}
+
+}  // namespace rebalancer::scheduler

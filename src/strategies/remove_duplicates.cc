@@ -1,0 +1,55 @@
+#include <algorithm>
+
+#include "parsers.h"
+#include "rebalancer/strategies/arguments.h"
+#include "replicas.h"
+
+namespace rebalancer::strategies {
+namespace {
+
+// Proposes the pods of nodes that hold more than an even share of their workload.
+class RemoveDuplicates : public Strategy {
+ public:
+  explicit RemoveDuplicates(const document::Value& args)
+      : excluded_kinds_(args["excludeOwnerKinds"].Strings()) {}
+
+  void Propose(const Context& context, const cluster::Workload& workload,
+               std::vector<Proposal>& proposals) const override {
+    const int32_t replicas = workload.census.Total(cluster::Counting::kLive);
+    if (replicas < 2 || !Covers(workload)) return;
+    const cluster::NodeIndex& nodes = context.cluster.nodes();
+    const cluster::DomainCounts counts =
+        workload.census.By(nodes.ByNode(), cluster::Counting::kLive);
+    for (const cluster::Pod* pod : workload.pods) {
+      if (!pod->live() || counts.Beside(pod->node) < 2) continue;
+      const int usable =
+          nodes.DomainsOf(nodes.ByNode(), nodes.UsableBy(*pod->spec().node_rules)).count;
+      if (usable == 0) continue;
+      const int32_t excess = counts.Beside(pod->node) - cluster::EvenShare(replicas, usable);
+      if (excess > 0) proposals.push_back({pod, Measure::kNodeSharing, excess});
+    }
+  }
+
+  void AddGauges(const Context& context, const cluster::Pod& pod,
+                 std::vector<Gauge>& gauges) const override {
+    if (!Covers(*pod.workload)) return;
+    gauges.push_back(
+        SharedDomains(Measure::kNodeSharing, *pod.workload, context.cluster.nodes().ByNode()));
+  }
+
+ private:
+  bool Covers(const cluster::Workload& workload) const {
+    return HasReplicas(workload) && std::ranges::count(excluded_kinds_, workload.owner.kind) == 0;
+  }
+
+  std::vector<std::string> excluded_kinds_;
+};
+
+}  // namespace
+
+void ParseRemoveDuplicates(const document::Value& args, StrategyConfig& config) {
+  ReadNamespaces(args, config.scope);
+  config.make = CopiesOf(RemoveDuplicates(args));
+}
+
+}  // namespace rebalancer::strategies
