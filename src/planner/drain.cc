@@ -10,10 +10,8 @@ namespace rebalancer::planner {
 std::vector<const cluster::Pod*> PodsToDrain(const cluster::Cluster& cluster,
                                              cluster::NodeId node) {
   std::vector<const cluster::Pod*> pods = cluster.load(node).pods;
-  std::erase_if(pods, [](const cluster::Pod* pod) {
-    return !pod->live() || pod->workload->kind == cluster::OwnerKind::kDaemonSet ||
-           pod->workload->owner.kind == "Node";
-  });
+  std::erase_if(
+      pods, [](const cluster::Pod* pod) { return !pod->live() || pod->workload->IsTiedToNodes(); });
   std::ranges::sort(pods, cluster::PodOrder(), &cluster::Pod::record);
   return pods;
 }

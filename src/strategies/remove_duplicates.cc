@@ -39,7 +39,7 @@ class RemoveDuplicates : public Strategy {
 
  private:
   bool Covers(const cluster::Workload& workload) const {
-    return HasReplicas(workload) && std::ranges::count(excluded_kinds_, workload.owner.kind) == 0;
+    return workload.HasReplicas() && std::ranges::count(excluded_kinds_, workload.owner.kind) == 0;
   }
 
   std::vector<std::string> excluded_kinds_;

@@ -18,7 +18,7 @@ class RemoveZoneImbalance : public Strategy {
 
   void Propose(const Context& context, const cluster::Workload& workload,
                std::vector<Proposal>& proposals) const override {
-    if (workload.census.Total(cluster::Counting::kLive) <= max_skew_ || !HasReplicas(workload))
+    if (workload.census.Total(cluster::Counting::kLive) <= max_skew_ || !workload.HasReplicas())
       return;
     const cluster::NodeIndex& nodes = context.cluster.nodes();
     const cluster::Topology& zones = nodes.TopologyOf(key_);
@@ -38,7 +38,7 @@ class RemoveZoneImbalance : public Strategy {
 
   void AddGauges(const Context& context, const cluster::Pod& pod,
                  std::vector<Gauge>& gauges) const override {
-    if (!HasReplicas(*pod.workload)) return;
+    if (!pod.workload->HasReplicas()) return;
     gauges.push_back(SharedDomains(Measure::kZoneSharing, *pod.workload,
                                    context.cluster.nodes().TopologyOf(key_)));
   }

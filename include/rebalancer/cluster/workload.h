@@ -74,6 +74,9 @@ struct Workload {
   std::string DisplayName() const {
     return ns + "/" + (family != nullptr ? family->name : owner.name);
   }
+  // Its pods stand in for each other and could share a place: not bare, static or a DaemonSet's.
+  bool HasReplicas() const { return kind != OwnerKind::kNone && !IsTiedToNodes(); }
+  bool IsTiedToNodes() const { return kind == OwnerKind::kDaemonSet || owner.kind == "Node"; }
   bool IsReplicated() const {
     return kind == OwnerKind::kReplicaSet || kind == OwnerKind::kReplicationController ||
            kind == OwnerKind::kStatefulSet;

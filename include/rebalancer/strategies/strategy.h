@@ -70,6 +70,9 @@ struct StrategyConfig {
   Scope scope;
   // Evict for a hard rule even if the replacement must wait for a new node.
   bool allow_pending = false;
+  // What must be fetched into Usage for it.
+  bool needs_kubernetes_metrics = false;
+  std::optional<std::string> prometheus_query;
   std::function<std::unique_ptr<Strategy>()> make;
 };
 

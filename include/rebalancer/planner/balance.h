@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "rebalancer/cluster/cluster.h"
+
+namespace rebalancer::planner {
+
+// How one workload's replicas lie. It outlives the Cluster.
+struct WorkloadBalance {
+  std::string key;   // Workload::key.
+  std::string name;  // "shop/web".
+  std::string kind;  // As its users know it: "Deployment".
+  int32_t replicas = 0;
+  std::vector<int32_t> by_zone;  // As Balance::zones.
+  // Its fullest nodes first, and only those that have a replica.
+  std::vector<int32_t> by_node;
+  int32_t usable_nodes = 0;
+  // Replicas above an even share of the zones, and of the nodes, that it can use.
+  int32_t zone_excess = 0;
+  int32_t node_excess = 0;
+};
+
+struct Balance {
+  std::vector<std::string> zones;  // The first, "", is for nodes without a zone.
+  size_t nodes = 0;
+  size_t pods = 0;
+  // ReplicaSets, ReplicationControllers and StatefulSets that have a live pod, and any other
+  // workload with several. In key order.
+  std::vector<WorkloadBalance> workloads;
+  int64_t zone_excess = 0;
+  int64_t node_excess = 0;
+
+  // Null when it has none.
+  const WorkloadBalance* Find(const std::string& key) const;
+};
+
+Balance MeasureBalance(const cluster::Cluster& cluster);
+
+}  // namespace rebalancer::planner
