@@ -7,11 +7,13 @@
 
 namespace rebalancer::planner {
 
-std::vector<const cluster::Pod*> PodsToDrain(const cluster::Cluster& cluster,
-                                             cluster::NodeId node) {
+std::vector<const cluster::Pod*> PodsToDrain(const cluster::Cluster& cluster, const Drain& drain) {
+  const cluster::NodeId node = cluster.nodes().Find(drain.node);
+  if (node == cluster::kNoNode) return {};
   std::vector<const cluster::Pod*> pods = cluster.load(node).pods;
-  std::erase_if(
-      pods, [](const cluster::Pod* pod) { return !pod->live() || pod->workload->IsTiedToNodes(); });
+  std::erase_if(pods, [&](const cluster::Pod* pod) {
+    return !pod->live() || pod->workload->IsTiedToNodes() || !drain.by->strategy->Drains(*pod);
+  });
   std::ranges::sort(pods, cluster::PodOrder(), &cluster::Pod::record);
   return pods;
 }
@@ -21,7 +23,7 @@ Verdict JudgeDrained(const Judge& judge, const Drain& drain, const strategies::S
   const cluster::PodLabels& labels = *pod.record->identity;
   if (!drain.by->config->scope.Covers(labels) || !focus.Covers(labels)) {
     return Hold{HoldReason::kProtected, "it is outside the strategy's reach",
-                "widen evictableNamespaces or evictionModes"};
+                "widen evictableNamespaces"};
   }
   const Roll roll = Roll::Of(*pod.workload, judge.context().now);
   std::vector<Claim> claims = {{drain.by, strategies::Measure::kUnderusedNodes}};
@@ -38,7 +40,7 @@ std::vector<HeldPod> HoldDrain(const cluster::Cluster& cluster, const Drain& dra
                        blocker.record->FullName(), hold.detail),
            hold.remedy});
   std::vector<HeldPod> held;
-  for (const cluster::Pod* pod : PodsToDrain(cluster, cluster.nodes().Find(drain.node))) {
+  for (const cluster::Pod* pod : PodsToDrain(cluster, drain)) {
     if (pod->replacement || !focus.Covers(*pod->record->identity)) continue;
     held.push_back(
         HoldPod(*pod, {drain.by}, pod == &blocker ? std::make_shared<const Hold>(hold) : others));
@@ -53,7 +55,7 @@ std::optional<std::vector<HeldPod>> Rehearse(const Judge& judge, const Drain& dr
   std::optional<std::pair<const cluster::Pod*, Hold>> failure;
   {
     cluster::Trial trial(cluster);
-    for (const cluster::Pod* pod : PodsToDrain(cluster, cluster.nodes().Find(drain.node))) {
+    for (const cluster::Pod* pod : PodsToDrain(cluster, drain)) {
       Verdict verdict = JudgeDrained(judge, drain, focus, *pod);
       if (auto* hold = std::get_if<Hold>(&verdict)) {
         failure.emplace(pod, std::move(*hold));

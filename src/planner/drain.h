@@ -18,7 +18,7 @@ struct Drain {
 };
 
 // The pods that keep the node from being removed, in name order: not a DaemonSet's or static ones.
-std::vector<const cluster::Pod*> PodsToDrain(const cluster::Cluster& cluster, cluster::NodeId node);
+std::vector<const cluster::Pod*> PodsToDrain(const cluster::Cluster& cluster, const Drain& drain);
 
 Verdict JudgeDrained(const Judge& judge, const Drain& drain, const strategies::Scope& focus,
                      const cluster::Pod& pod);

@@ -63,16 +63,14 @@ struct Planner::State {
     return std::move(choice.decision);
   }
 
-  std::vector<const cluster::Pod*> PodsOfNextDrain() const {
-    const cluster::NodeId node = cluster->nodes().Find(drains.front().node);
-    return node == cluster::kNoNode ? std::vector<const cluster::Pod*>()
-                                    : PodsToDrain(*cluster, node);
+  void Survey() const {
+    for (const ActiveStrategy& active : strategies) active.strategy->Survey(judge->context());
   }
 
   // One node at a time and one move at a time, since the rehearsal assumed just that.
   std::optional<Decision> StepDrain() {
     Drain& drain = drains.front();
-    const std::vector<const cluster::Pod*> pods = PodsOfNextDrain();
+    const std::vector<const cluster::Pod*> pods = PodsToDrain(*cluster, drain);
     std::optional<std::vector<HeldPod>> held;
     if (pods.empty()) {
       held.emplace();
@@ -135,8 +133,7 @@ void Planner::Attach(cluster::Cluster& cluster) {
   state.judge.emplace(cluster, state.settings, state.circumstances, state.strategies, state.tally);
   for (Reservation& reservation : state.reservations) state.Occupy(reservation);
   PlaceWaitingPods();
-  for (const ActiveStrategy& active : state.strategies)
-    active.strategy->Survey(state.judge->context());
+  state.Survey();
 }
 
 void Planner::PlaceWaitingPods() {
@@ -151,6 +148,7 @@ void Planner::BeginPass() {
   state.drains.clear();
   state.held_by_workload.clear();
   state.held_by_drain.clear();
+  state.Survey();
   for (const cluster::Workload& workload : state.cluster->workloads()) state.LineUp(workload);
   for (const ActiveStrategy& active : state.strategies) {
     for (const cluster::NodeId node : active.strategy->NodesToEmpty(state.judge->context())) {
@@ -231,7 +229,7 @@ Planner::Opinion Planner::OpinionOn(const cluster::Pod& pod) {
       claims = std::move(entry.claims);
   }
   for (const ActiveStrategy& active : state.strategies) {
-    if (pod.live() &&
+    if (pod.live() && !pod.workload->IsTiedToNodes() && active.strategy->Drains(pod) &&
         std::ranges::count(active.strategy->NodesToEmpty(state.judge->context()), pod.node) > 0) {
       claims.push_back({&active, strategies::Measure::kUnderusedNodes});
     }

@@ -15,6 +15,14 @@ constexpr auto kStrategies = std::to_array<StrategyInfo>({
     {"RemoveZoneImbalance", kBalance, ParseRemoveZoneImbalance},
     {"RemovePodsViolatingInterPodAntiAffinity", kDeschedule, ParseInterPodAntiAffinity},
     {"RemovePodsViolatingTopologySpreadConstraint", kBalance, ParseTopologySpread},
+    {"RemovePodsViolatingInterPodAffinity", kDeschedule, ParseInterPodAffinity},
+    {"RemovePodsViolatingNodeAffinity", kDeschedule, ParseNodeAffinity},
+    {"RemovePodsViolatingNodeTaints", kDeschedule, ParseNodeTaints},
+    {"LowNodeUtilization", kBalance, ParseLowNodeUtilization},
+    {"HighNodeUtilization", kBalance, ParseHighNodeUtilization},
+    {"PodLifeTime", kDeschedule, ParsePodLifeTime},
+    {"RemoveFailedPods", kDeschedule, ParseRemoveFailedPods},
+    {"RemovePodsHavingTooManyRestarts", kDeschedule, ParseTooManyRestarts},
 });
 
 }  // namespace

@@ -42,7 +42,7 @@ std::string_view Describe(Measure measure);
 bool IsBalancing(Measure measure);
 
 // One rule's part of a measure, for one pod. `cost` gives it with the pod on a given node and all
-// else in place. Only differences between nodes count, and it must stay valid when pods move.
+// else in place. Only differences between nodes count. It must stay valid when the pod is put back.
 struct Gauge {
   Measure measure;
   std::function<int64_t(cluster::NodeId)> cost;

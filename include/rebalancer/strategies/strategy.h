@@ -35,7 +35,7 @@ class Strategy {
  public:
   virtual ~Strategy() = default;
 
-  // Comes first, and again whenever the Cluster is rebuilt, which renumbers the nodes.
+  // Comes first, before each pass, and whenever the Cluster is rebuilt, which renumbers the nodes.
   virtual void Survey(const Context& /*context*/) {}
 
   // Adds live or finished pods of `workload`, best in the order of workload.pods.
@@ -49,6 +49,8 @@ class Strategy {
 
   // Nodes to be emptied whole or not at all, for Measure::kUnderusedNodes. In order.
   virtual std::vector<cluster::NodeId> NodesToEmpty(const Context& /*context*/) const { return {}; }
+  // False for a pod that may stay on such a node.
+  virtual bool Drains(const cluster::Pod& /*pod*/) const { return true; }
 
   // Any strategy's move of `pod`, which is still on its old node. `to` may be kNoNode.
   virtual void Moved(const Context& /*context*/, const cluster::Pod& /*pod*/,
