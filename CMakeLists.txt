@@ -25,6 +25,8 @@ rebalancer_layer(controller policy kube prometheus-cpp::core)
 rebalancer_layer(report controller)
 rebalancer_layer(cli report CLI11::CLI11)
 
+include(cmake/default_policy.cmake)
+
 add_executable(rebalancer src/main.cc)
 target_link_libraries(rebalancer PRIVATE rebalancer_cli)
 

@@ -7,7 +7,7 @@
 
 namespace rebalancer::strategies {
 
-std::vector<api::Requirement> ReadRequirements(const document::Value& list) {
+std::vector<api::Requirement> ReadRequirements(const document::Value& list, SelectorKind kind) {
   using enum api::SelectorOperator;
   static constexpr auto kOperators =
       std::to_array<document::Choice<api::SelectorOperator>>({{"In", kIn},
@@ -23,6 +23,7 @@ std::vector<api::Requirement> ReadRequirements(const document::Value& list) {
     std::vector<std::string> values = item["values"].Strings();
     if (!key || !op) continue;
     requirements.push_back({*key, *op, std::move(values)});
+    if (kind == SelectorKind::kNode) continue;
     const Status valid = api::Validate({.match_expressions = {requirements.back()}});
     if (!valid.ok()) item.Error(MessageOf(valid));
   }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "rebalancer/base/status.h"
@@ -73,5 +74,8 @@ struct PolicySource {
 
 // InvalidArgument lists every mistake, one a line.
 Result<Policy> LoadPolicy(const PolicySource& source);
+
+// The same for text. `name` stands for it in messages.
+Result<Policy> ParsePolicy(std::string_view text, std::string name);
 
 }  // namespace rebalancer::policy

@@ -12,7 +12,11 @@ namespace rebalancer::strategies {
 
 // Arguments that several plugins share. Mistakes go to the value's document.
 
-std::vector<api::Requirement> ReadRequirements(const document::Value& list);
+// A node selector's requirements may compare numbers and name nodes, which a label selector's may
+// not.
+enum class SelectorKind : uint8_t { kLabel, kNode };
+std::vector<api::Requirement> ReadRequirements(const document::Value& list,
+                                               SelectorKind kind = SelectorKind::kLabel);
 api::LabelSelector ReadLabelSelector(const document::Value& value);
 
 // `namespaces`, with `include` or `exclude`.
