@@ -23,7 +23,9 @@ rebalancer_layer(policy planner)
 rebalancer_layer(kube api document Boost::headers OpenSSL::SSL Threads::Threads)
 rebalancer_layer(controller policy kube prometheus-cpp::core)
 rebalancer_layer(report controller)
+rebalancer_embed(report page.html)
 rebalancer_layer(cli report CLI11::CLI11)
+target_compile_definitions(rebalancer_cli PRIVATE REBALANCER_VERSION="${PROJECT_VERSION}")
 
 include(cmake/default_policy.cmake)
 

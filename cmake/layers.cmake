@@ -19,3 +19,13 @@ function(rebalancer_layer name)
   endforeach()
   set_property(GLOBAL APPEND PROPERTY REBALANCER_LAYERS ${name})
 endfunction()
+
+# rebalancer_embed(LAYER FILE) lets that layer include src/LAYER/FILE as a string, as "FILE.inc".
+function(rebalancer_embed layer name)
+  set(source ${PROJECT_SOURCE_DIR}/src/${layer}/${name})
+  set(directory ${PROJECT_BINARY_DIR}/embedded/${layer})
+  file(READ ${source} text)
+  file(CONFIGURE OUTPUT ${directory}/${name}.inc CONTENT "R\"embedded(@text@)embedded\"" @ONLY)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
+  target_include_directories(rebalancer_${layer} PRIVATE ${directory})
+endfunction()

@@ -33,4 +33,5 @@ if(REBALANCER_SANITIZE)
   add_compile_options(
     $<$<CXX_COMPILER_ID:Clang>:-fsanitize-ignorelist=${CMAKE_CURRENT_LIST_DIR}/sanitizer_ignorelist.txt>)
   add_link_options(-fsanitize=${REBALANCER_SANITIZE})
+  add_compile_definitions(REBALANCER_SANITIZED)
 endif()

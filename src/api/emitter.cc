@@ -1,4 +1,4 @@
-#include "emitter.h"
+#include "rebalancer/api/emitter.h"
 
 #include <algorithm>
 #include <array>

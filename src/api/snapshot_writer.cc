@@ -3,8 +3,8 @@
 #include <array>
 #include <ostream>
 
-#include "emitter.h"
 #include "field.h"
+#include "rebalancer/api/emitter.h"
 
 namespace rebalancer::api {
 namespace {

@@ -90,8 +90,13 @@ StoreChange Store::PutRecord(Table<T>& table, ObjectKey key, T record) {
   return {.needs_rebuild = !survives};
 }
 
-StoreChange Store::PutPod(api::Pod pod) {
-  auto record = std::make_shared<const PodRecord>(pod_recorder_.Record(std::move(pod)));
+StoreChange Store::PutNode(NodeRecord node) {
+  ObjectKey key = {.name = *node.name};
+  return PutRecord(tables_.nodes, std::move(key), std::move(node));
+}
+
+StoreChange Store::PutPod(PodRecord pod) {
+  auto record = std::make_shared<const PodRecord>(std::move(pod));
   auto& pods = tables_.pods;
   auto place = pods.insert(pods.end(), record);
   StoreChange change = {.new_pod = record};
@@ -105,7 +110,8 @@ StoreChange Store::PutPod(api::Pod pod) {
 }
 
 StoreChange Store::Put(api::Object object) {
-  if (auto* pod = std::get_if<api::Pod>(&object)) return PutPod(std::move(*pod));
+  if (auto* pod = std::get_if<api::Pod>(&object))
+    return PutPod(pod_recorder_.Record(std::move(*pod)));
   const api::ObjectMeta& meta = api::MetadataOf(object);
   ObjectKey key = {meta.ns, meta.name};
   StoreChange change;

@@ -69,6 +69,7 @@ Result<std::string> ApiClient::List(api::Kind kind, const api::ObjectSink& sink,
   }
   if (!floor.ok()) return failed(floor.status());
   if (floor->has_value()) {
+    if (freshness == Freshness::kCurrentIfSmall) floor = "0";
     bool delivered = false;
     const Result<api::ListMeta> list = ListPage(
         kind, scope, {{"resourceVersion", **floor}, {"resourceVersionMatch", "NotOlderThan"}},

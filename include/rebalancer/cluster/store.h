@@ -76,6 +76,9 @@ class Store {
   };
 
   StoreChange Put(api::Object object);
+  // For an edited copy of a record.
+  StoreChange PutPod(PodRecord pod);
+  StoreChange PutNode(NodeRecord node);
   StoreChange Erase(const api::Object& object);
   // Before a kind is listed again. Any Cluster on this store must be rebuilt.
   void Clear(api::Kind kind);
@@ -92,7 +95,6 @@ class Store {
   void SetCoverage(api::Kind kind, Coverage coverage);
 
  private:
-  StoreChange PutPod(api::Pod pod);
   template <typename T>
   StoreChange PutRecord(Table<T>& table, ObjectKey key, T record);
   // Calls `visit` with the table of any kind but pods.

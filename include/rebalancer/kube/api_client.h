@@ -17,8 +17,9 @@
 namespace rebalancer::kube {
 
 enum class Freshness : uint8_t {
-  kCached,   // Whatever the API server's cache holds: fast, but it can lag without bound.
-  kCurrent,  // Includes every write that finished before the call. Use it before evicting.
+  kCached,          // Whatever the API server's cache holds: fast, but it can lag without bound.
+  kCurrent,         // Includes every write that finished before the call. Use it before evicting.
+  kCurrentIfSmall,  // Cached only for a kind so large that being current could cost seconds.
 };
 
 // The default is everything.

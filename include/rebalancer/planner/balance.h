@@ -21,11 +21,27 @@ struct WorkloadBalance {
   // Replicas above an even share of the zones, and of the nodes, that it can use.
   int32_t zone_excess = 0;
   int32_t node_excess = 0;
+  // Zones below an even share in which no node that it can use has room for another replica.
+  std::vector<cluster::DomainId> full_zones;
+  cluster::Shared<cluster::PodRecord> example;  // One of its live pods.
+};
+
+struct NodeBalance {
+  cluster::Shared<std::string> name;
+  cluster::DomainId zone = cluster::kNoDomain;
+  bool open = false;  // Ready and not cordoned.
+  int32_t pods = 0;
+  // Requests, in percent of what is allocatable.
+  int32_t cpu = 0;
+  int32_t memory = 0;
 };
 
 struct Balance {
   std::vector<std::string> zones;  // The first, "", is for nodes without a zone.
   size_t nodes = 0;
+  std::vector<NodeBalance> node_loads;  // In name order.
+  // Zones that volumes lie in or pods select, and that have no node at all.
+  std::vector<std::string> absent_zones;
   size_t pods = 0;
   // ReplicaSets, ReplicationControllers and StatefulSets that have a live pod, and any other
   // workload with several. In key order.
