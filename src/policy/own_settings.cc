@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "envelope.h"
 #include "readers.h"
 #include "rebalancer/policy/presets.h"

@@ -79,7 +79,7 @@ void ReadSchedulerPlugins(const Value& plugins, scheduler::Profile& profile) {
   const PluginSet pre_score(plugins["preScore"], profile);
   const PluginSet score(plugins["score"], profile);
   for (const char* key : {"preEnqueue", "queueSort", "postFilter", "reserve", "permit", "preBind",
-                          "bind", "postBind"}) {
+                          "bind", "postBind", "placementGenerate", "placementScore"}) {
     const PluginSet only_for_unknown_plugins(plugins[key], profile);
   }
 

@@ -1,7 +1,11 @@
 #include <array>
 #include <set>
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+
 #include "readers.h"
+#include "rebalancer/document/nearest_name.h"
 
 namespace rebalancer::policy {
 namespace {
@@ -63,6 +67,21 @@ void CheckLeftovers(const Value& body) {
   }
 }
 
+// Names that people guess, such as maxEvictionsPerRun, are too far from ours to count as slips.
+void RefuseGuessedLimits(const Value& mapping) {
+  if (mapping.type() != Type::kMap) return;
+  for (const auto& [key, value] : mapping.Entries()) {
+    const std::string name = absl::AsciiStrToLower(key);
+    const bool bounds = name.starts_with("max") || absl::StrContains(name, "limit");
+    const bool counts = absl::StrContains(name, "evict") || absl::StrContains(name, "pod");
+    if (bounds && counts && !document::NearestName(key, RestrainingKeys())) {
+      value.Error(
+          "unknown key; the limits are maxNoOfPodsToEvictTotal, maxNoOfPodsToEvictPerNode and "
+          "maxNoOfPodsToEvictPerNamespace, at the top level");
+    }
+  }
+}
+
 }  // namespace
 
 const Names& RestrainingKeys() {
@@ -70,9 +89,8 @@ const Names& RestrainingKeys() {
       // The top level's, and what holds protections.
       "maxNoOfPodsToEvictPerNode", "maxNoOfPodsToEvictPerNamespace", "maxNoOfPodsToEvictTotal",
       "nodeSelector", "rebalancer", "pluginConfig", "args", kDefaultEvictor,
-      // Names that people guess.
-      "maxPodsToEvictPerNode", "maxPodsToEvictPerNamespace", "maxPodsToEvictTotal",
-      "maxNoOfPodsToEvict", "maxPodsToEvict", "dryRun",
+      // A flag that people take for a key.
+      "dryRun",
       // DefaultEvictor's. Its evict... arguments only lift protections.
       "podProtections", "extraEnabled", "ignorePvcPods", "ignorePodsWithoutPDB",
       "priorityThreshold", "labelSelector", "namespaceLabelSelector", "minReplicas", "minPodAge",
@@ -106,6 +124,8 @@ Policy ReadTopLevel(const Value& body) {
 
   CheckLeftovers(body);
   body.CheckKeys(UnknownKeys::kWarn, RestrainingKeys());
+  RefuseGuessedLimits(body);
+  for (const Value& item : body["profiles"].Items()) RefuseGuessedLimits(item);
   return policy;
 }
 
