@@ -21,6 +21,7 @@ struct Facts {
 
 // Counted once for all of a workload's candidates.
 struct Roll {
+  int32_t all = 0;  // Finished and terminating ones too.
   int32_t live = 0;
   int32_t ready = 0;
   int32_t settled = 0;  // Ready for minReadySeconds.

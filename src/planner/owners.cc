@@ -140,6 +140,7 @@ Roll Roll::Of(const cluster::Workload& workload, Time now) {
   };
   Roll roll;
   for (const cluster::Pod* pod : workload.pods) {
+    roll.all += pod->presence != cluster::Presence::kGone ? 1 : 0;
     roll.waiting += pod->presence == cluster::Presence::kWaiting ? 1 : 0;
     if (!pod->live()) continue;
     ++roll.live;

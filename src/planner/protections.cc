@@ -146,10 +146,12 @@ std::optional<Hold> CheckFilters(const Facts& facts, const Protections& protecti
     return Protected("outside DefaultEvictor's labelSelector",
                      "label the pod, or widen the selector");
   }
+  // A pod that is not Ready takes no Ready replica with it.
+  const int32_t replicas = pod.ready ? roll.ready : roll.all;
   if (protections.min_replicas >= 2 && record.owners->size() == 1 &&
-      std::cmp_less(roll.ready, protections.min_replicas)) {
-    return Protected(fmt::format("{} Ready replicas, and minReplicas is {}", roll.ready,
-                                 protections.min_replicas),
+      std::cmp_less(replicas, protections.min_replicas)) {
+    return Protected(fmt::format("{} {}replicas, and minReplicas is {}", replicas,
+                                 pod.ready ? "Ready " : "", protections.min_replicas),
                      "lower minReplicas");
   }
   if (protections.min_pod_age > Duration::zero() &&
