@@ -88,7 +88,14 @@ class LowNodeUtilization : public Strategy {
   void Survey(const Context& context) override {
     usage_.Attach(context);
     const Amounts low = Bounds(context, options_.low.percents, -1);
-    target_ = Bounds(context, options_.target.percents, 1);
+    // Among nodes of different sizes, moves shift the mean. A target that stands in the end
+    // ensures that the run does end.
+    constexpr int kMostTargets = 16;
+    Amounts target = Bounds(context, options_.target.percents, 1);
+    if (target != target_ && targets_set_ < kMostTargets) {
+      target_ = std::move(target);
+      ++targets_set_;
+    }
     const cluster::NodeIndex& nodes = context.cluster.nodes();
     receivers_ = cluster::NodeSet::None(nodes.size());
     context.visible.ForEach([&](cluster::NodeId node) {
@@ -169,10 +176,8 @@ class LowNodeUtilization : public Strategy {
 
   bool MayGive(const Context& context, cluster::NodeId node) const {
     if (!usage_.Knows(node)) return false;
-    // Where our own moves shift the target or the estimate, pods go one way only.
-    if (receivers_.Contains(node) &&
-        (options_.from_mean || options_.source != UsageSource::kRequests))
-      return false;
+    // Such a node is overused by our estimate alone.
+    if (receivers_.Contains(node) && options_.source != UsageSource::kRequests) return false;
     if (!options_.moves_per_node) return true;
     const auto made = moves_from_.find(context.cluster.nodes().NameOf(node));
     return (made == moves_from_.end() ? 0 : made->second) < *options_.moves_per_node;
@@ -181,6 +186,7 @@ class LowNodeUtilization : public Strategy {
   ReliefOptions options_;
   UsageEstimate usage_;
   Amounts target_;
+  int targets_set_ = 0;
   // A node that was underused at any point of the run is filled up to the target.
   std::set<std::string> once_underused_;
   cluster::NodeSet receivers_;
