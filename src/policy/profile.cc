@@ -30,6 +30,14 @@ std::string ReadPluginName(const Value& value) {
   return "";
 }
 
+// Some of upstream's examples write `- name: X`, as kube-scheduler's configuration does.
+std::string ReadEnabledName(const Value& item) {
+  if (item.type() != Type::kMap) return ReadPluginName(item);
+  std::string name = ReadPluginName(item["name"]);
+  item.CheckKeys(UnknownKeys::kRefuse, RestrainingKeys());
+  return name;
+}
+
 // An argument that is indented too little lands beside `args`.
 void CheckEntryKeys(const Value& entry, std::string_view plugin) {
   const document::Schema arguments = DescribeArguments(plugin);
@@ -81,7 +89,7 @@ class ProfileReader {
   void ReadStrategyPoint(const Value& lists, ExtensionPoint point) {
     const std::vector<std::string> disabled = lists["disabled"].Strings();
     for (const Value& item : lists["enabled"].Items()) {
-      const std::string name = ReadPluginName(item);
+      const std::string name = ReadEnabledName(item);
       if (name.empty()) continue;
       const StrategyInfo* info = strategies::FindStrategy(name);
       if (info == nullptr || info->point != point) {
@@ -111,7 +119,7 @@ class ProfileReader {
 
   static void ReadFilterPoint(const Value& lists) {
     for (const Value& item : lists["enabled"].Items()) {
-      const std::string name = ReadPluginName(item);
+      const std::string name = ReadEnabledName(item);
       if (!name.empty() && name != kDefaultEvictor) ReportWrongPoint(item, name);
     }
     if (!lists["disabled"].Strings().empty()) {

@@ -79,6 +79,8 @@ TEST(UnknownKeys, AreRefusedWhereIgnoringThemWouldEvictMore) {
              {"maxEvictions: 1", "profiles[0].maxEvictions"},
              {"nodeSelector: a=b", "profiles[0].nodeSelector"},
              {"pluginConfigs: []", "profiles[0].pluginConfigs"},
+             {"plugins: {balance: {enabled: [{name: RemoveDuplicates, args: {}}]}}",
+              "enabled[0].args"},
              {"plugins: {pluginConfig: []}", "plugins.pluginConfig"},
              {"pluginConfig: [{name: DefaultEvictor, arg: {minReplicas: 2}}]", "[0].arg"},
              {"pluginConfig: [{name: DefaultEvictor, minPodAge: 1h}]", "[0].minPodAge"},
@@ -105,7 +107,7 @@ TEST(Profiles, RunWhatIsEnabledInListedOrder) {
   pluginConfig: [{name: RemoveDuplicates}, {name: RemoveZoneImbalance, args: null},
                  {name: RemoveFailedPods}, {name: RemovePodsViolatingNodeTaints}],
   plugins: {balance: {enabled: [RemoveZoneImbalance, RemoveDuplicates], disabled: null},
-            deschedule: {enabled: [RemoveFailedPods]}, filter: {enabled: null},
+            deschedule: {enabled: [{name: RemoveFailedPods}]}, filter: {enabled: null},
             preEvictionFilter: {enabled: [DefaultEvictor]}, sort: {enabled: [DefaultEvictor]}})"));
   EXPECT_THAT(StrategyNames(policy),
               ElementsAre("RemoveFailedPods", "RemoveZoneImbalance", "RemoveDuplicates"));
