@@ -5,8 +5,9 @@ TEST_JOBS ?= 4
 
 SOURCES = $(shell find $(wildcard src include test e2e bench fuzz) -name '*.cc' -o -name '*.h')
 CONFIGURE = cmake -S . -G Ninja --log-level=WARNING
+WITH_CONTROL_PLANE = tools=$$(scripts/control-plane-path.sh $(KUBERNETES_VERSION)) && PATH="$$tools:$$PATH"
 
-.PHONY: all demo test lint format clean
+.PHONY: all demo test differential calibration lint format clean
 
 all:
 	$(CONFIGURE) -B build
@@ -23,6 +24,24 @@ test:
 	cmake --build build -j $(JOBS)
 	tools=$$(scripts/control-plane-path.sh $(KUBERNETES_VERSION)) && PATH="$$tools:$$PATH" \
 	  ctest --test-dir build -j $(TEST_JOBS) --output-on-failure --no-tests=error
+
+# The long checks of docs/prediction.md, which CI leaves out.
+PLACEMENTS ?= 5000
+CALIBRATION_NODES ?= 300 1000
+
+differential: build-e2e_differential
+	$(WITH_CONTROL_PLANE) E2E_PLACEMENTS=$(PLACEMENTS) build/e2e/e2e_differential
+
+calibration: build-e2e_scheduler
+	for nodes in $(CALIBRATION_NODES); do \
+	  $(WITH_CONTROL_PLANE) E2E_CALIBRATION_NODES=$$nodes build/e2e/e2e_scheduler \
+	    --gtest_also_run_disabled_tests --gtest_filter='*Calibration*' || exit; \
+	done
+
+build-e2e_%:
+	scripts/install-packages.sh build test
+	$(CONFIGURE) -B build -DREBALANCER_TESTS=ON -DREBALANCER_WERROR=ON
+	cmake --build build -j $(JOBS) --target e2e_$*
 
 # One translation unit per target, so that clang-tidy parses each library's headers once.
 lint:

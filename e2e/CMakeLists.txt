@@ -10,7 +10,7 @@ add_library(e2e_harness STATIC ${sources})
 target_include_directories(e2e_harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(e2e_harness PUBLIC REBALANCER_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                               REBALANCER_BINARY="$<TARGET_FILE:rebalancer>")
-target_link_libraries(e2e_harness PUBLIC rebalancer_kube nlohmann_json::nlohmann_json GTest::gmock)
+target_link_libraries(e2e_harness PUBLIC rebalancer_controller nlohmann_json::nlohmann_json GTest::gmock)
 target_precompile_headers(e2e_harness PRIVATE <filesystem> <thread> <fmt/format.h> <gmock/gmock.h>
                           <nlohmann/json.hpp>)
 
