@@ -70,6 +70,8 @@ constexpr auto kCommands = std::to_array<Command>({
     {"explain", "pod|deployment|statefulset NS/NAME",
      "Show the verdict on a pod or workload, and how each node scores",
      kReadsPolicyAndCluster | kSnapshots | kFocus | kWhatIf, ExplainCommand},
+    {"verify", "", "Watch pods being scheduled, and report how often we predict their nodes",
+     kReadsPolicyAndCluster | kWatching, VerifyCommand, Interruption::kFinish},
     {"snapshot", "", "Write what the other commands read to standard output",
      kLogging | kConnection | kOutput, SnapshotCommand},
     {"validate", "", "Check a policy file, with no cluster", kLogging | kPolicy, ValidateCommand},

@@ -34,6 +34,7 @@ std::span<const Command> AllCommands();
 Result<Exit> PlanCommand(const Options& options, const Cancellation& cancellation);
 Result<Exit> RunCommand(const Options& options, const Cancellation& cancellation);
 Result<Exit> ExplainCommand(const Options& options, const Cancellation& cancellation);
+Result<Exit> VerifyCommand(const Options& options, const Cancellation& cancellation);
 Result<Exit> CompletionCommand(const Options& options, const Cancellation& cancellation);
 
 }  // namespace rebalancer::cli

@@ -201,6 +201,11 @@ std::vector<Flag> MakeFlags() {
      [](O o, Text t) { return Assign(o.run.dry_run, t == "true"); }},
     {kRunning, "feature-gates", "GATE=BOOL", "EvictionsInBackground=true", SetFeatureGates},
 
+    {kWatching, "duration", "DURATION", "Stop after this long. Default: when interrupted",
+     [](O o, Text t) { return Assign(o.verify.duration, DurationIn(t, kInstant)); }},
+    {kWatching, "pods", "COUNT", "Stop after this many pods have been scheduled",
+     [](O o, Text t) { return Assign(o.verify.pods, NumberIn(t, 1, INT32_MAX)); }},
+
     {kServing, "bind-address", "IP", "Where to serve /healthz and /metrics. Default: 0.0.0.0", SetAddress},
     {kServing, "secure-port", "PORT", "0 serves nothing. Default: 10258",
      [](O o, Text t) { return Assign(o.serving.port, NumberIn(t, 0, UINT16_MAX)); }},
@@ -263,7 +268,8 @@ std::string_view TitleOf(FlagGroup group) {
                                   "Output",          "Focus",
                                   "What if",         "Output",
                                   "Running",         "Health and metrics",
-                                  "Leader election", "Accepted from descheduler, with no effect"};
+                                  "Leader election", "Accepted from descheduler, with no effect",
+                                  "Watching"};
   return kTitles[std::countr_zero(static_cast<unsigned>(group))];
 }
 

@@ -24,6 +24,7 @@ enum FlagGroup : uint16_t {
   kServing = 1 << 9,
   kElection = 1 << 10,
   kIgnored = 1 << 11,
+  kWatching = 1 << 12,
 };
 
 struct Flag {

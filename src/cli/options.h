@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "rebalancer/controller/run.h"
+#include "rebalancer/controller/verify.h"
 #include "rebalancer/kube/access.h"
 #include "rebalancer/planner/what_if.h"
 #include "rebalancer/report/report.h"
@@ -40,6 +41,7 @@ struct Options {
   std::vector<std::function<void(controller::LeaseOptions&)>> lease_settings;
   planner::WhatIf what_if;
   ServingOptions serving;
+  controller::VerifyOptions verify;
 
   std::optional<report::Format> format;
   bool every_row = false;
