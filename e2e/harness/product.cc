@@ -1,5 +1,6 @@
 #include "harness/product.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <stdexcept>
 
@@ -20,10 +21,27 @@ Json ReportOf(const Product& product, const char* command, std::vector<std::stri
   return outcome.json();
 }
 
+// Where the product would listen on 0.0.0.0:10258, tests side by side would clash.
+void KeepServerOnLoopback(std::vector<std::string>& arguments, bool may_be_in_cluster) {
+  const auto has = [&](std::string_view flag) {
+    return std::ranges::any_of(arguments, [&](const auto& word) { return word.starts_with(flag); });
+  };
+  const bool no_command = arguments.empty() || arguments[0].starts_with('-');
+  if (!no_command && arguments[0] != "run") return;
+  const bool asked = has("--secure-port") || has("--bind-address") || has("--tls-cert-file");
+  if (!asked && !may_be_in_cluster && !has("--descheduling-interval") &&
+      (!no_command || has("--dry-run"))) {
+    return;
+  }
+  if (!has("--bind-address")) arguments.emplace_back("--bind-address=127.0.0.1");
+  if (!has("--secure-port")) arguments.push_back(fmt::format("--secure-port={}", FreePort()));
+}
+
 }  // namespace
 
 Command Product::CommandFor(std::vector<std::string> arguments) const {
   const char* other_binary = std::getenv("E2E_BINARY");
+  if (!arguments.empty() || !policy.empty()) KeepServerOnLoopback(arguments, !access);
   arguments.insert(arguments.begin(), other_binary != nullptr ? other_binary : REBALANCER_BINARY);
   if (access) arguments.push_back("--kubeconfig=" + access->Kubeconfig());
   if (!policy.empty()) {
