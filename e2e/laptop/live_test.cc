@@ -1,0 +1,91 @@
+#include <sstream>
+
+#include <fmt/format.h>
+
+#include "errors/movable.h"
+#include "laptop/offline.h"
+
+namespace rebalancer::e2e {
+namespace {
+
+using Live = MovableTest;
+
+TEST_F(Live, PlansAsAnotherUser) {
+  const Outcome nobody = product().Call({"plan", "--as", "visitor"});
+  const Json admin = product().Plan({"--as", "visitor", "--as-group", "system:masters"});
+
+  EXPECT_EQ(nobody.exit_code, 1);
+  EXPECT_THAT(nobody.err, HasSubstr("visitor"));
+  EXPECT_EQ(admin["moves"].size(), 1);
+}
+
+TEST_F(Live, WhatIfAndExplainWriteNothing) {
+  const Json plan = product().Plan({"--lose-node", "n1"});
+  const Outcome explained = product().Call({"explain", "deployment", "default/web"});
+
+  EXPECT_EQ(plan["whatIf"]["rescheduled"].size(), 2);
+  EXPECT_THAT(explained.out, ContainsRegex("default/web +2 -> 1/1"));
+  EXPECT_THAT(cluster().audit().Writes(), IsEmpty());
+}
+
+TEST_F(Live, RunMovesOnlyWhatIsInFocusAndSaysWhereItLanded) {
+  cluster().Place(Deployment("other"), {2, 0});
+
+  const Json run = product().Run({"-l", "app=web"});
+
+  ASSERT_EQ(run["moves"].size(), 1);
+  EXPECT_EQ(run["moves"][0]["landed"], "n2");
+  EXPECT_EQ(run["moves"][0]["outcome"], "Gain");
+  EXPECT_EQ(cluster().PerNode("other"), (Counts{2, 0}));
+}
+
+TEST_F(Live, WithNoCommandItRunsAndLogsAsUpstreamDoes) {
+  EXPECT_EQ(product().Call({"--dry-run"}).exit_code, 0);
+  EXPECT_THAT(cluster().audit().Writes(), IsEmpty());
+
+  const Outcome outcome = product().Call({"--v=3", "--logging-format=json"});
+
+  EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
+  EXPECT_THAT(outcome.out, ContainsRegex(" n1 +n2 [^\n]* Gain"));
+  Json log = Json::array();
+  std::istringstream lines(outcome.err);
+  for (std::string line; std::getline(lines, line);) log.push_back(Json::parse(line));
+  const Json evicted = Where(log, "msg", "Evicted pod").at(0);
+  EXPECT_THAT(cluster().audit().Evicted(), ElementsAre("default/" + Field(evicted, "/pod/name")));
+  EXPECT_EQ(evicted["node"], "n1");
+}
+
+TEST_F(Live, ADryRunAtAnIntervalAnswersProbesUntilItIsStopped) {
+  const std::string port = std::to_string(FreePort());
+  const Certificate served = NewAuthority("served");
+  Process process =
+      product().Start({"--dry-run", "--descheduling-interval=1s", "--secure-port", port,
+                       "--tls-cert-file", served.certificate, "--tls-private-key-file", served.key,
+                       "--disable-metrics"});
+  const auto status_of = [&](const std::string& path) {
+    return Shell(fmt::format("curl -s -o /dev/null -w %{{http_code}} --cacert {} https://127.0.0.1:{}{}",
+                             served.certificate, port, path))
+        .out;
+  };
+
+  WaitUntil("it has planned", [&] { return process.out().find("1 move") != std::string::npos; });
+
+  EXPECT_EQ(status_of("/healthz"), "200");
+  EXPECT_EQ(status_of("/metrics"), "404");
+  EXPECT_EQ(process.Stop().exit_code, 0);
+  EXPECT_THAT(cluster().audit().Writes(), IsEmpty());
+}
+
+TEST_F(Live, LeaderElectionTakesUpstreamsLease) {
+  Process process = product().Start({"--leader-elect=true", "--descheduling-interval=1h"});
+
+  WaitUntil("it evicts", [&] { return cluster().Evictions() == 1; });
+
+  const Json lease =
+      cluster().api().Get("/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/descheduler");
+  EXPECT_EQ(lease["spec"]["leaseDurationSeconds"], 137);
+  EXPECT_EQ(process.Stop().exit_code, 0);
+}
+
+}  // namespace
+}  // namespace rebalancer::e2e
