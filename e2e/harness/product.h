@@ -12,8 +12,8 @@ namespace rebalancer::e2e {
 
 // How to call the product. Texts are written to files; what is empty gets no flag.
 struct Product {
-  // `arguments` come first, as in {"explain", "pod", "default/web-0", "-o", "json"}. Where the product
-  // would open a port, it gets loopback and a free one, unless they name their own.
+  // `arguments` come first, as in {"explain", "pod", "default/web-0", "-o", "json"}. Where the
+  // product would open a port, it gets loopback and a free one, unless they name their own.
   Command CommandFor(std::vector<std::string> arguments) const;
 
   // In the foreground, whatever its exit code; throws if it hangs.

@@ -26,13 +26,15 @@ TEST(Explain, GivesTheVerdictFirstAndGroupsRejectedNodes) {
 
   EXPECT_THAT(table, testing::StartsWith(DemoPod("search") + " on node-a1 stays: no node in zone"));
   EXPECT_THAT(table, ContainsRegex("NODE +ZONE +CHANCE +TOTAL +TaintToleration"));
-  EXPECT_THAT(table, ContainsRegex("lacks 4 CPU +9 +node-a1, node-a2, node-a4, node-b1 and 5 more"));
+  EXPECT_THAT(table,
+              ContainsRegex("lacks 4 CPU +9 +node-a1, node-a2, node-a4, node-b1 and 5 more"));
 }
 
 TEST(Explain, CoversAPodThatNoStrategyProposes) {
   const std::string pod = DemoPod("log-agent");
 
-  const Json explanation = JsonOf({"explain", "po", pod.substr(pod.find('/') + 1), "-nkube-system"});
+  const Json explanation =
+      JsonOf({"explain", "po", pod.substr(pod.find('/') + 1), "-nkube-system"});
 
   EXPECT_EQ(explanation["verdict"], "NotProposed");
   EXPECT_EQ(explanation["nodes"].size(), 11);
@@ -81,12 +83,14 @@ TEST(Explain, AStatefulSetIsToldFromADeploymentOfItsName) {
   const std::string snapshot = EditedDemo([](Json& items) {
     for (Json& item : items) {
       if (Field(item, "/metadata/labels/app") != "pg") continue;
-      item["metadata"]["ownerReferences"][0].update({{"apiVersion", "apps/v1"}, {"kind", "StatefulSet"}});
+      item["metadata"]["ownerReferences"][0].update(
+          {{"apiVersion", "apps/v1"}, {"kind", "StatefulSet"}});
     }
   });
 
   EXPECT_EQ(JsonOf({"explain", "statefulset", "data/pg"}, snapshot)["pods"].size(), 3);
-  const Outcome other = Product().Call({"explain", "deployment", "data/pg", "--snapshot", snapshot});
+  const Outcome other =
+      Product().Call({"explain", "deployment", "data/pg", "--snapshot", snapshot});
   EXPECT_EQ(other.exit_code, 1);
   EXPECT_EQ(other.err, "error: no pod belongs to a Deployment data/pg\n");
 }

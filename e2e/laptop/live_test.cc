@@ -58,13 +58,13 @@ TEST_F(Live, WithNoCommandItRunsAndLogsAsUpstreamDoes) {
 TEST_F(Live, ADryRunAtAnIntervalAnswersProbesUntilItIsStopped) {
   const std::string port = std::to_string(FreePort());
   const Certificate served = NewAuthority("served");
-  Process process =
-      product().Start({"--dry-run", "--descheduling-interval=1s", "--secure-port", port,
-                       "--tls-cert-file", served.certificate, "--tls-private-key-file", served.key,
-                       "--disable-metrics"});
+  Process process = product().Start({"--dry-run", "--descheduling-interval=1s", "--secure-port",
+                                     port, "--tls-cert-file", served.certificate,
+                                     "--tls-private-key-file", served.key, "--disable-metrics"});
   const auto status_of = [&](const std::string& path) {
-    return Shell(fmt::format("curl -s -o /dev/null -w %{{http_code}} --cacert {} https://127.0.0.1:{}{}",
-                             served.certificate, port, path))
+    return Shell(fmt::format(
+                     "curl -s -o /dev/null -w %{{http_code}} --cacert {} https://127.0.0.1:{}{}",
+                     served.certificate, port, path))
         .out;
   };
 

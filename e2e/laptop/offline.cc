@@ -54,9 +54,9 @@ Json JsonOf(std::vector<std::string> arguments, const std::string& snapshot) {
 }
 
 Outcome Shell(const std::string& script) {
-  return Process({.argv = {"bash", "-o", "pipefail", "-c", script},
-                  .environment = {{"REBALANCER", Product().CommandFor({}).argv[0]},
-                                  {"DEMO", Demo()}}})
+  return Process(
+             {.argv = {"bash", "-o", "pipefail", "-c", script},
+              .environment = {{"REBALANCER", Product().CommandFor({}).argv[0]}, {"DEMO", Demo()}}})
       .Wait();
 }
 

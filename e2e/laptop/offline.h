@@ -24,8 +24,8 @@ std::string EditedDemo(const std::function<void(Json& items)>& edit);
 // "NS/NAME" of the demo's first pod of that app.
 std::string DemoPod(const std::string& app);
 
-// 5,000 nodes in three zones. Each of 300 workloads has its 3 replicas on one node; every second one
-// belongs to an operator and is therefore held.
+// 5,000 nodes in three zones. Each of 300 workloads has its 3 replicas on one node; every second
+// one belongs to an operator and is therefore held.
 std::string LargeSnapshot();
 
 // The standard output of a call that must succeed.

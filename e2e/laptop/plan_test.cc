@@ -81,8 +81,9 @@ TEST(Plan, CountsWhatOneFailureWouldTakeDown) {
   EXPECT_EQ(summary["before"]["workloadsInOneZone"], 3);
   EXPECT_EQ(summary["after"]["workloadsInOneZone"], 2);
   EXPECT_EQ(summary["after"]["workloadsOnOneNode"], 1);
-  EXPECT_THAT(OutputOf({"plan"}),
-              ContainsRegex("GOES DOWN WITH\nshop/payments +0/2/0 +one node\ndata/pg +3/0/0 +one zone"));
+  EXPECT_THAT(
+      OutputOf({"plan"}),
+      ContainsRegex("GOES DOWN WITH\nshop/payments +0/2/0 +one node\ndata/pg +3/0/0 +one zone"));
 }
 
 TEST(Plan, NamesZonesWithoutRoomOrNodes) {

@@ -90,10 +90,10 @@ TEST(Usage, AFailureIsJsonWhereTheLogIs) {
 }
 
 TEST(Shell, ItIsAKubectlPlugin) {
-  const Outcome outcome = Shell(fmt::format(
-      "mkdir {0} && ln -s $REBALANCER {0}/kubectl-rebalance && PATH={0}:$PATH && "
-      "kubectl-rebalance plan --help && kubectl-rebalance plan --snapshot $DEMO",
-      ScratchPath("bin")));
+  const Outcome outcome =
+      Shell(fmt::format("mkdir {0} && ln -s $REBALANCER {0}/kubectl-rebalance && PATH={0}:$PATH && "
+                        "kubectl-rebalance plan --help && kubectl-rebalance plan --snapshot $DEMO",
+                        ScratchPath("bin")));
 
   EXPECT_THAT(outcome.out, HasSubstr("Usage: kubectl rebalance plan"));
   EXPECT_THAT(outcome.out, HasSubstr("shop/orders"));
@@ -160,7 +160,8 @@ TEST(Shell, ASignalEndsAPlanThatWaitsForInput) {
     ASSERT_EQ(mkfifo(pipe.c_str(), 0600), 0);
     Process plan = Product().Start({"plan", "--snapshot", pipe});
     int writer = -1;
-    WaitUntil("it reads", [&] { return (writer = open(pipe.c_str(), O_WRONLY | O_NONBLOCK)) >= 0; });
+    WaitUntil("it reads",
+              [&] { return (writer = open(pipe.c_str(), O_WRONLY | O_NONBLOCK)) >= 0; });
 
     plan.Signal(signal);
     const Outcome outcome = plan.Wait();

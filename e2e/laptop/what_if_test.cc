@@ -13,8 +13,9 @@ TEST(WhatIf, LosingAZoneLeavesPendingWhatFitsNowhereElse) {
   EXPECT_THAT(Where(aftermath["rescheduled"], "to", "node-a"), IsEmpty());
   EXPECT_THAT(aftermath["pending"], Not(IsEmpty()));
   EXPECT_EQ(Where(aftermath["pending"], "pod", "shop/search"), aftermath["pending"]);
-  EXPECT_THAT(OutputOf({"plan", "--lose-zone=eu-west-1a"}),
-              ContainsRegex("^What if: lose zone eu-west-1a .4 nodes..*PENDING.*\nshop/search +[23] "));
+  EXPECT_THAT(
+      OutputOf({"plan", "--lose-zone=eu-west-1a"}),
+      ContainsRegex("^What if: lose zone eu-west-1a .4 nodes..*PENDING.*\nshop/search +[23] "));
 }
 
 TEST(WhatIf, NodesAddedInPlaceOfALostZoneTakeItsPods) {

@@ -6,14 +6,16 @@ namespace rebalancer::cli {
 namespace {
 
 std::string Logged(std::string_view text, bool is_error = false) {
-  return FormatJsonLog({.milliseconds = 1.5, .caller = "a.cc:7", .is_error = is_error, .text = text});
+  return FormatJsonLog(
+      {.milliseconds = 1.5, .caller = "a.cc:7", .is_error = is_error, .text = text});
 }
 
 TEST(JsonLog, KeysBecomeFields) {
-  EXPECT_EQ(Logged(R"("Evicted pod" pod="shop/web-1" reason="a \"b\" c=d\n" tries=2 dry=true id="7")"),
-            R"({"ts":1.5,"caller":"a.cc:7","v":0,"msg":"Evicted pod",)"
-            R"("pod":{"name":"web-1","namespace":"shop"},"reason":"a \"b\" c=d\n",)"
-            R"("tries":2,"dry":true,"id":"7"})");
+  EXPECT_EQ(
+      Logged(R"("Evicted pod" pod="shop/web-1" reason="a \"b\" c=d\n" tries=2 dry=true id="7")"),
+      R"({"ts":1.5,"caller":"a.cc:7","v":0,"msg":"Evicted pod",)"
+      R"("pod":{"name":"web-1","namespace":"shop"},"reason":"a \"b\" c=d\n",)"
+      R"("tries":2,"dry":true,"id":"7"})");
 }
 
 TEST(JsonLog, OtherTextIsTheMessage) {

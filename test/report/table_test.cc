@@ -35,8 +35,11 @@ std::string TableForZones(const std::vector<std::string>& zones) {
     made.zones.insert(made.zones.begin(), "");
     for (cluster::DomainId zone = 1; zone < std::ssize(made.zones); ++zone)
       made.node_loads.push_back({.zone = zone, .open = true});
-    made.workloads.push_back(
-        {.key = "web", .name = "web", .replicas = 2, .by_zone = std::move(by_zone), .example = pod});
+    made.workloads.push_back({.key = "web",
+                              .name = "web",
+                              .replicas = 2,
+                              .by_zone = std::move(by_zone),
+                              .example = pod});
     return made;
   };
   // The last zone's nodes arrive during the run.
