@@ -26,6 +26,8 @@ rebalancer_layer(report controller)
 rebalancer_embed(report page.html)
 rebalancer_layer(cli report CLI11::CLI11)
 target_compile_definitions(rebalancer_cli PRIVATE REBALANCER_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(src/controller/metrics.cc PROPERTIES
+                            COMPILE_DEFINITIONS REBALANCER_VERSION="${PROJECT_VERSION}")
 
 include(cmake/default_policy.cmake)
 

@@ -172,7 +172,8 @@ bool DocumentReader::ReadInfo(Tape::Index at) {
         fmt::format("line {}: SnapshotInfo has no formatVersion", tape_.LineOf(at))));
   }
   summary_.own_snapshot = true;
-  summary_.origin = {info.cluster_name, info.time, info.server_version, {}};
+  summary_.origin = {info.cluster_name, info.time,  info.server_version, {},
+                     info.memory,       info.paused};
   for (const std::string& name : info.forbidden) {
     if (const KindInfo* kind = KindNamed(name)) summary_.origin.forbidden.push_back(kind->kind);
   }

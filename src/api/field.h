@@ -79,6 +79,8 @@ struct SnapshotInfo {
   std::optional<Time> time;
   std::string server_version;
   std::vector<std::string> forbidden;  // Names of kinds.
+  std::string memory;
+  bool paused = false;
 };
 
 // The roots of the table in field_table.cc.

@@ -222,7 +222,9 @@ Message<SnapshotInfo> MessageFor() {
           {"clusterName", 0, &T::cluster_name},
           {"time", 0, &T::time},
           {"serverVersion", 0, &T::server_version},
-          {"forbidden", 0, &T::forbidden}};
+          {"forbidden", 0, &T::forbidden},
+          {"memory", 0, &T::memory},
+          {"paused", 0, &T::paused}};
 }
 
 namespace {

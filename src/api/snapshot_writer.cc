@@ -174,7 +174,9 @@ Status SnapshotWriter::Finish(const Origin& origin) {
   SnapshotInfo info{.format_version = SnapshotInfo::kFormatVersion,
                     .cluster_name = origin.cluster_name,
                     .time = origin.time,
-                    .server_version = origin.server_version};
+                    .server_version = origin.server_version,
+                    .memory = origin.memory,
+                    .paused = origin.paused};
   for (const Kind kind : origin.forbidden) info.forbidden.emplace_back(InfoOf(kind).name);
   impl_->WriteItem(SnapshotInfo::kApiVersion, SnapshotInfo::kKind, SnapshotInfoTable(), &info);
   return impl_->Finish();

@@ -159,6 +159,10 @@ const Workload* Cluster::FindWorkload(const std::string& key) const {
   return workloads_->Find(key);
 }
 
+const ControllerRecord* Cluster::FindController(const std::string& key) const {
+  return workloads_->FindController(key);
+}
+
 std::vector<const Budget*> Cluster::BudgetsOf(const Pod& pod) const {
   std::vector<const Budget*> budgets;
   for (const PodGroup* group : pod.identity->groups)

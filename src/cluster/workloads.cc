@@ -1,5 +1,7 @@
 #include "workloads.h"
 
+#include <absl/strings/str_split.h>
+
 namespace rebalancer::cluster {
 namespace {
 
@@ -96,6 +98,14 @@ Workload& Workloads::Of(const PodRecord& pod) {
   last_owners_ = pod.owners.get();
   last_workload_ = workload;
   return *workload;
+}
+
+const ControllerRecord* Workloads::FindController(const std::string& key) const {
+  if (const Workload* workload = Find(key)) return workload->controller;
+  const std::vector<std::string> parts = absl::StrSplit(key, '/');
+  if (parts.size() != 3) return nullptr;
+  const auto* table = ControllersOf(store_, KindOfOwner({.kind = parts[1], .controller = true}));
+  return table != nullptr ? Lookup(*table, parts[0], parts[2]) : nullptr;
 }
 
 const Workload* Workloads::Find(const std::string& key) const {

@@ -18,6 +18,7 @@ class Workloads {
 
   Workload& Of(const PodRecord& pod);
   const Workload* Find(const std::string& key) const;
+  const ControllerRecord* FindController(const std::string& key) const;
   const std::deque<Workload>& all() const { return workloads_; }
 
  private:

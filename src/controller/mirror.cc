@@ -9,18 +9,29 @@
 #include <fmt/format.h>
 #include <glog/logging.h>
 
+#include "stamps.h"
+
 namespace rebalancer::controller {
 namespace {
 
 using namespace std::chrono_literals;
 
+// What a new watch has missed arrives just after it opens.
+constexpr auto kCatchingUp = 60ms;
+constexpr auto kForbiddenRecheck = 5min;
+
+Status NotOpen() { return absl::UnavailableError("the watch is not open yet"); }
+
 // One kind's watch.
 struct Feed {
   api::Kind kind;
   std::thread thread;
+  Clock::time_point next_list;
   // Guarded by the mirror's mutex.
-  Status health = absl::UnavailableError("the watch has not begun");
-  bool expired = false;
+  Status health = NotOpen();
+  Clock::time_point open_since;
+  Cancellation attempt;
+  bool needs_list = false;
 };
 
 }  // namespace
@@ -40,32 +51,34 @@ struct Mirror::State {
   }
 
   void Watch(Feed& feed, std::string version) {
-    kube::ApiClient own_client(credentials, cancellation);
-    const kube::WatchOptions options = {
-        .on_open = [&] { Publish([&] { feed.health = absl::OkStatus(); }); }};
     const auto enqueue = [&](api::ObjectChange&& change) {
       Publish([&] { changes.push_back(std::move(change)); });
     };
-    Duration delay = 50ms;
-    while (!cancellation.IsCancelled()) {
-      kube::WatchResult result = own_client.Watch(feed.kind, version, enqueue, options);
-      version = std::move(result.resource_version);
-      if (result.end == kube::WatchResult::End::kExpired ||
-          absl::IsPermissionDenied(result.error)) {
+    Duration delay = 0ms;
+    while (cancellation.SleepFor(delay)) {
+      const Cancellation attempt = cancellation.Child();
+      Publish([&] { feed.attempt = attempt; });
+      const auto on_open = [&] {
         Publish([&] {
-          feed.health =
-              result.error.ok() ? absl::OutOfRangeError("the watch expired") : result.error;
-          feed.expired = true;
+          if (!attempt.IsCancelled()) feed.health = absl::OkStatus();
+          feed.open_since = Clock::now();
         });
-        return;
-      }
+      };
+      const Clock::time_point began = Clock::now();
+      kube::WatchResult result = kube::ApiClient(credentials, attempt)
+                                     .Watch(feed.kind, version, enqueue, {.on_open = on_open});
+      version = std::move(result.resource_version);
+      const bool failed = !result.error.ok() && !attempt.IsCancelled();
+      const bool needs_list =
+          result.end == kube::WatchResult::End::kExpired || absl::IsPermissionDenied(result.error);
       // Even a normal end leaves a gap, until the next watch is open.
-      const bool failed = result.end == kube::WatchResult::End::kFailed;
       Publish([&] {
-        feed.health = failed ? result.error : absl::UnavailableError("the watch is being renewed");
+        feed.health = failed ? result.error : NotOpen();
+        feed.needs_list = needs_list;
       });
-      delay = failed ? std::min<Duration>(delay * 2, 5s) : 50ms;
-      cancellation.SleepFor(delay);
+      if (needs_list) return;
+      const bool troubled = failed || (!attempt.IsCancelled() && Clock::now() < began + 1s);
+      delay = troubled ? std::clamp<Duration>(delay * 2, 100ms, 3s) : 0ms;
     }
   }
 
@@ -80,17 +93,28 @@ struct Mirror::State {
 
   // The store holds part of a list until this succeeds, and the feed stays unhealthy meanwhile.
   void Relist(Feed& feed) {
+    VLOG(1) << "Listing " << api::InfoOf(feed.kind).resource << " again";
     if (feed.thread.joinable()) feed.thread.join();
     DropCluster();
     cluster::Store& store = *reading.store;
     store.Clear(feed.kind);
     const auto put = [&](api::Object&& object) { store.Put(std::move(object)); };
-    const Result<std::string> version = client.List(feed.kind, put, kube::Freshness::kCurrent);
-    next_relist = std::chrono::steady_clock::now() + 1s;
+    // A kind that we may list but not watch would go stale, so it counts as forbidden too.
+    const Result<std::string> version =
+        absl::IsPermissionDenied(feed.health) && !IsEssential(feed.kind)
+            ? feed.health
+            : client.List(feed.kind, put, kube::Freshness::kCurrent);
+    const bool forbidden = absl::IsPermissionDenied(version.status()) && !IsEssential(feed.kind);
+    store.SetCoverage(feed.kind,
+                      forbidden ? cluster::Coverage::kForbidden : cluster::Coverage::kComplete);
+    std::erase(reading.origin.forbidden, feed.kind);
+    if (forbidden) reading.origin.forbidden.push_back(feed.kind);
+    feed.next_list = Clock::now() + (forbidden ? kForbiddenRecheck : 1s);
+    health = WithContext("listing again", version.ok() || forbidden ? NotOpen() : version.status());
+
     const std::lock_guard lock(mutex);
-    feed.health =
-        version.ok() ? absl::UnavailableError("the watch has not begun") : version.status();
-    feed.expired = !version.ok();
+    feed.health = forbidden ? absl::OkStatus() : health;
+    feed.needs_list = !version.ok();
     if (version.ok()) StartWatch(feed, *version);
   }
 
@@ -112,7 +136,7 @@ struct Mirror::State {
   Reading reading;
   std::unique_ptr<cluster::Cluster> cluster;
   uint64_t generation = 1;
-  std::chrono::steady_clock::time_point next_relist;
+  Clock::time_point opened;
   // As of the last Sync, so that it speaks of the changes that have been applied.
   Status health = absl::UnavailableError("the watches have not begun");
 
@@ -132,10 +156,17 @@ Result<std::unique_ptr<Mirror>> Mirror::Start(const std::shared_ptr<kube::Creden
   ResourceVersions versions;
   ASSIGN_OR_RETURN(state->reading, ReadCluster(state->client, freshness, &versions));
   for (const api::KindInfo& info : api::AllKinds()) {
-    if (state->reading.store->coverage(info.kind) == cluster::Coverage::kForbidden) continue;
-    state->StartWatch(state->feeds.emplace_back(Feed{info.kind}),
-                      versions[static_cast<size_t>(info.kind)]);
+    Feed& feed = state->feeds.emplace_back(Feed{info.kind});
+    if (state->reading.store->coverage(info.kind) == cluster::Coverage::kForbidden) {
+      feed = {.kind = info.kind,
+              .next_list = Clock::now() + kForbiddenRecheck,
+              .health = absl::OkStatus(),
+              .needs_list = true};
+    } else {
+      state->StartWatch(feed, versions[static_cast<size_t>(info.kind)]);
+    }
   }
+  state->opened = Clock::now();
   return std::unique_ptr<Mirror>(new Mirror(std::move(state)));
 }
 
@@ -156,20 +187,37 @@ void Mirror::Sync(Duration wait, const Observer& observer) {
     state.news = false;
     changes.swap(state.changes);
     state.health = absl::OkStatus();
+    const Clock::time_point now = Clock::now();
     for (Feed& feed : state.feeds) {
-      if (feed.expired) expired.push_back(&feed);
-      if (!feed.health.ok())
+      if (feed.needs_list && now >= feed.next_list) expired.push_back(&feed);
+      if (now < feed.open_since + kCatchingUp) state.health.Update(NotOpen());
+      if (feed.health.ok() || absl::IsPermissionDenied(state.health)) continue;
+      if (absl::IsPermissionDenied(feed.health) && !IsEssential(feed.kind)) {
+        state.health = NotOpen();
+      } else {
         state.health = WithContext(
             fmt::format("keeping up with {}", api::InfoOf(feed.kind).resource), feed.health);
+      }
     }
   }
   for (; !changes.empty(); changes.pop_front()) state.Apply(std::move(changes.front()), observer);
-  if (std::chrono::steady_clock::now() < state.next_relist) return;
-  for (Feed* feed : expired) {
-    VLOG(1) << "Listing " << api::InfoOf(feed->kind).resource << " again";
-    state.Relist(*feed);
-  }
+  const Status before_listing = state.health;
+  for (Feed* feed : expired) state.Relist(*feed);
+  // A list that succeeds does not mend a watch that we may not open.
+  if (absl::IsPermissionDenied(before_listing)) state.health = before_listing;
 }
+
+void Mirror::ReopenWatches() {
+  const std::lock_guard lock(state_->mutex);
+  for (Feed& feed : state_->feeds) {
+    if (feed.needs_list) continue;
+    feed.attempt.Cancel();
+    feed.health = NotOpen();
+  }
+  state_->opened = Clock::now();
+}
+
+Clock::time_point Mirror::opened() const { return state_->opened; }
 
 Status Mirror::Health() const { return state_->health; }
 

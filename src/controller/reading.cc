@@ -11,8 +11,6 @@
 namespace rebalancer::controller {
 namespace {
 
-bool IsEssential(api::Kind kind) { return kind == api::Kind::kNode || kind == api::Kind::kPod; }
-
 api::ObjectSink Into(cluster::Store& store) {
   return [&store](api::Object&& object) { store.Put(std::move(object)); };
 }

@@ -22,7 +22,7 @@ std::optional<int64_t> ScaleOf(const cluster::Store& store, const cluster::Budge
     if (workload->kind == cluster::OwnerKind::kJob ||
         workload->kind == cluster::OwnerKind::kDaemonSet)
       return 0;
-    if (const api::Deployment* deployment = DeploymentOf(store, *workload)) {
+    if (const api::Deployment* deployment = workload->Deployment(store)) {
       if (deployments.insert(deployment).second) scale += deployment->replicas;
     } else if (workload->controller != nullptr) {
       scale += workload->controller->replicas;

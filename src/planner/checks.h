@@ -26,6 +26,7 @@ struct Roll {
   int32_t ready = 0;
   int32_t settled = 0;  // Ready for minReadySeconds.
   int32_t waiting = 0;
+  int32_t terminating = 0;
   const cluster::Pod* newest = nullptr;
 
   static Roll Of(const cluster::Workload& workload, Time now);
@@ -49,9 +50,6 @@ BudgetVerdict CheckBudgets(const Facts& facts, const cluster::Pod& pod, Method m
 
 Method MethodFor(const Facts& facts, const cluster::Pod& pod);
 std::optional<Hold> CheckStartFirst(const Facts& facts, const cluster::Pod& pod);
-
-// Null unless a Deployment that we have read owns the workload.
-const api::Deployment* DeploymentOf(const cluster::Store& store, const cluster::Workload& workload);
 
 Hold MissingPermission(api::Kind kind, std::string_view needed_for);
 

@@ -97,23 +97,6 @@ std::optional<Hold> CheckTemplate(const Facts& facts, const cluster::Pod& pod) {
   return std::nullopt;
 }
 
-bool IsRollingOut(const Facts& facts, const cluster::Workload& workload) {
-  if (workload.family == nullptr) return false;
-  const api::Deployment* deployment = DeploymentOf(facts.cluster.store(), workload);
-  if (deployment != nullptr && deployment->observed_generation < deployment->metadata.generation)
-    return true;
-  const auto wants_pods = [&](const cluster::ControllerRecord* other) {
-    return workload.controller != nullptr && other != workload.controller && other->replicas > 0;
-  };
-  const auto has_pods = [&](const cluster::Workload* other) {
-    return other != &workload && std::ranges::any_of(other->pods, [](const cluster::Pod* pod) {
-             return pod->live() || pod->presence == cluster::Presence::kWaiting;
-           });
-  };
-  return std::ranges::any_of(workload.family->controllers, wants_pods) ||
-         std::ranges::any_of(workload.family->revisions, has_pods);
-}
-
 std::optional<Hold> CheckReplicas(const cluster::Workload& workload, const Roll& roll) {
   // A DaemonSet's pods serve their own nodes, and a Job's need not be Ready.
   if (workload.kind == OwnerKind::kDaemonSet ||
@@ -124,6 +107,9 @@ std::optional<Hold> CheckReplicas(const cluster::Workload& workload, const Roll&
   if (present > wanted)
     return Hold{HoldReason::kReplicasOnTheirWay,
                 fmt::format("it is scaling in to {} replicas", wanted), "wait"};
+  // Without the owner we cannot tell whether a pod that is leaving has been replaced.
+  if (workload.controller == nullptr && roll.terminating > 0)
+    return Hold{HoldReason::kReplicasOnTheirWay, "one of its pods is terminating", "wait"};
   if (roll.settled == wanted) return std::nullopt;
   return Hold{HoldReason::kReplicasOnTheirWay,
               fmt::format("only {} of its {} replicas are available", roll.settled, wanted),
@@ -141,6 +127,7 @@ Roll Roll::Of(const cluster::Workload& workload, Time now) {
   Roll roll;
   for (const cluster::Pod* pod : workload.pods) {
     roll.all += pod->presence != cluster::Presence::kGone ? 1 : 0;
+    roll.terminating += pod->presence == cluster::Presence::kTerminating ? 1 : 0;
     roll.waiting += pod->presence == cluster::Presence::kWaiting ? 1 : 0;
     if (!pod->live()) continue;
     ++roll.live;
@@ -153,12 +140,6 @@ Roll Roll::Of(const cluster::Workload& workload, Time now) {
   return roll;
 }
 
-const api::Deployment* DeploymentOf(const cluster::Store& store,
-                                    const cluster::Workload& workload) {
-  if (workload.family == nullptr || workload.family->kind != "Deployment") return nullptr;
-  return cluster::Lookup(store.tables().deployments, workload.ns, workload.family->name);
-}
-
 std::optional<Hold> CheckOwner(const Facts& facts, const cluster::Pod& pod,
                                strategies::Measure measure, const Roll& roll) {
   const bool cleans_up = measure == strategies::Measure::kNone;
@@ -166,7 +147,7 @@ std::optional<Hold> CheckOwner(const Facts& facts, const cluster::Pod& pod,
     return std::nullopt;
   if (auto hold = CheckOwnerKind(facts, pod, measure)) return hold;
   if (auto hold = CheckTemplate(facts, pod)) return hold;
-  if (IsRollingOut(facts, *pod.workload)) return RollingOut();
+  if (pod.workload->IsRollingOut(facts.cluster.store())) return RollingOut();
   // A pod that serves nothing may leave a node that it should not be on.
   if (!pod.ready && !IsBalancing(measure)) return std::nullopt;
   return CheckReplicas(*pod.workload, roll);

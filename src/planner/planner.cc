@@ -54,11 +54,38 @@ struct Planner::State {
     if (!candidates.empty()) agenda.insert(TurnOf(workload.key, candidates));
   }
 
+  // The scheduler knows nothing of the room that we keep. So the move must hold without the
+  // stand-ins too, which is how it will really be placed, and must not take their room.
+  void RespectReservations(Choice& choice) const {
+    const Decision& reserved = *choice.decision;
+    if (!reserved.forecast) return;
+    cluster::Trial trial(*cluster);
+    for (const Reservation& reservation : reservations) {
+      if (reservation.stand_in != nullptr)
+        trial.SetPresence(*reservation.stand_in, cluster::Presence::kGone);
+    }
+    Verdict verdict = judge->Weigh(
+        *reserved.pod, Roll::Of(*reserved.pod->workload, circumstances.now), {&reserved.claim, 1});
+    Decision* real = std::get_if<Decision>(&verdict);
+    const auto leaves_room = [&](const scheduler::Landing& landing) {
+      return reserved.forecast->likely.feasibility.nodes().Contains(landing.node);
+    };
+    if (real != nullptr && real->forecast &&
+        std::ranges::all_of(real->forecast->likely.landings, leaves_room)) {
+      choice.decision = std::move(*real);
+      return;
+    }
+    const Hold wait = {HoldReason::kReplicasOnTheirWay,
+                       "another workload's replacement must land first", "wait"};
+    choice = {.held = {HoldPod(*reserved.pod, reserved.claim, std::make_shared<const Hold>(wait))}};
+  }
+
   std::optional<Decision> StepWorkload() {
     const std::string key = std::move(agenda.extract(agenda.begin()).value().workload);
     const cluster::Workload* workload = cluster->FindWorkload(key);
     if (workload == nullptr || in_flight.contains(key)) return std::nullopt;
     Choice choice = Choose(*judge, *workload, CandidatesOf(*workload));
+    if (choice.decision && !reservations.empty()) RespectReservations(choice);
     held_by_workload.insert_or_assign(key, std::move(choice.held));
     return std::move(choice.decision);
   }

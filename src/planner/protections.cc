@@ -51,6 +51,8 @@ std::optional<Hold> CheckOwnWishes(const Facts& facts, const cluster::PodRecord&
   if (pod.Annotation(annotation::kMirror) != nullptr || (source != nullptr && *source != "api")) {
     return Protected("a static pod, which only its kubelet can move", "move its manifest");
   }
+  if (pod.Annotation(annotation::kReleased) != nullptr)
+    return Protected("it is being replaced by a start-first move", "let a run finish that move");
   if (SaysFalse(pod.Annotation(annotation::kEvict)))
     return ByAnnotation(fmt::format("{}: false", annotation::kEvict));
   if (!facts.settings.honor_autoscaler_annotations || pod.finished()) return std::nullopt;

@@ -16,6 +16,9 @@ struct Origin {
   std::string server_version;   // "v1.34.3"; empty when not known.
   std::vector<Kind> forbidden;  // Kinds that we were not allowed to list.
 
+  std::string memory;  // What `run` remembers, as it stores it; empty if nothing.
+  bool paused = false;
+
   bool operator==(const Origin&) const = default;
 };
 

@@ -70,6 +70,9 @@ struct Workload {
   std::vector<const Pod*> pods;
   Census census;
 
+  // Null unless a Deployment that we have read owns it.
+  const api::Deployment* Deployment(const Store& store) const;
+  bool IsRollingOut(const Store& store) const;
   // As its users know it: "shop/web".
   std::string DisplayName() const {
     return ns + "/" + (family != nullptr ? family->name : owner.name);

@@ -20,6 +20,7 @@ enum class Outcome : uint8_t {
   kStillUnderWay,  // The run ended first; the next one looks at it.
   kStaysPending,
   kNoReplacement,
+  kNeverReady,
   kUndone,  // A replacement that was started first has been dropped, and the pod kept.
 };
 

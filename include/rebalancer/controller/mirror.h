@@ -33,6 +33,11 @@ class Mirror {
   // Why the model may be behind the server, if it may. Decide nothing until this is OK again.
   Status Health() const;
 
+  // Opens every watch anew where it left off, which shows up a connection that has died silently.
+  void ReopenWatches();
+  // When it was started, or last reopened.
+  std::chrono::steady_clock::time_point opened() const;
+
   const cluster::Store& store() const;
   const api::Origin& origin() const;
   // Built on demand. Whatever points into it is void once generation() has changed.

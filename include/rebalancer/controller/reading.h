@@ -23,6 +23,10 @@ struct Reading {
   std::vector<api::Kind> absent;  // Kinds that a dump holds none of.
 };
 
+inline bool IsEssential(api::Kind kind) {
+  return kind == api::Kind::kNode || kind == api::Kind::kPod;
+}
+
 using ResourceVersions = std::array<std::string, api::kKindCount>;
 
 // Lists every kind that we read. Fails unless nodes and pods can be listed; other kinds that we may

@@ -31,7 +31,7 @@ struct Pacing {
   bool paused = false;
   std::vector<TimeWindow> time_windows;
   // Replacements that are not yet Ready, across the cluster.
-  uint32_t max_unready_replacements = 50;
+  uint32_t max_unready_replacements = 10;
   // How long an owner may take to create a replacement, and the scheduler to place it.
   Duration replacement_timeout = std::chrono::minutes(1);
   // How long a replacement may take to become Ready, over as many runs as that spans.

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "rebalancer/base/status.h"
+#include "rebalancer/base/time.h"
+#include "rebalancer/cluster/cluster.h"
+#include "rebalancer/planner/circumstances.h"
+#include "rebalancer/policy/policy.h"
+
+namespace rebalancer::controller {
+
+// A time in which something makes no moves.
+struct Rest {
+  Time until;
+  int32_t strikes = 0;  // Each doubles the next back-off.
+  std::string why;
+
+  bool operator==(const Rest&) const = default;
+};
+
+// How a run left a workload that it balanced.
+struct Repair {
+  Time at;
+  int32_t excess_left = 0;
+  bool complete = false;  // Nothing was left to move.
+
+  bool operator==(const Repair&) const = default;
+};
+
+struct WorkloadNote {
+  Rest rest;
+  std::optional<Repair> repair;
+
+  bool operator==(const WorkloadNote&) const = default;
+};
+
+struct SchedulerNote {
+  Rest rest;
+  std::vector<bool> surprises;  // For each of the latest landings, oldest first.
+
+  bool operator==(const SchedulerNote&) const = default;
+};
+
+// An eviction whose replacement has not been seen Ready.
+struct OpenMove {
+  Time evicted;
+  int32_t replicas = 0;  // Before the eviction.
+  bool awaits_node = false;
+
+  bool operator==(const OpenMove&) const = default;
+};
+
+// What one run leaves for the next. Workloads go by Workload::key.
+struct Memory {
+  static constexpr int64_t kFormatVersion = 1;
+  // Keeps the ConfigMap well under its limit of 1 MiB.
+  static constexpr size_t kMostWorkloads = 1000;
+  static constexpr size_t kLandingsKept = 20;
+  static constexpr int kMostSurprises = 3;
+
+  std::map<std::string, WorkloadNote> workloads;
+  std::map<std::string, SchedulerNote> schedulers;
+  std::map<std::string, OpenMove> open_moves;
+
+  void BackOff(const std::string& workload, std::string why, Time now,
+               const policy::Pacing& pacing);
+  void CoolDown(const std::string& workload, Time now, const policy::Pacing& pacing);
+  // A surprise is a landing that was no gain and that the model gave under 1%.
+  void NoteLanding(const std::string& scheduler, bool surprise, Time now,
+                   const policy::Pacing& pacing);
+  int SurprisesOf(const std::string& scheduler) const;
+  // Backs off if the previous repair had been undone. `excess_found` is from before this one.
+  void NoteRepair(const std::string& workload, int32_t excess_found, Repair repair,
+                  const policy::Pacing& pacing);
+  // Drops what has lapsed, and the least pressing notes beyond the bound.
+  void Forget(Time now);
+
+  // Adds the rests that last beyond circumstances.now.
+  void Impose(planner::Circumstances& circumstances) const;
+
+  bool operator==(const Memory&) const = default;
+};
+
+std::string FormatMemory(const Memory& memory);
+// Empty text is an empty memory. A later format is refused.
+Result<Memory> ParseMemory(std::string_view text);
+
+}  // namespace rebalancer::controller

@@ -1,0 +1,52 @@
+#include "rebalancer/controller/dry_run.h"
+
+#include <utility>
+
+#include <glog/logging.h>
+
+#include "brakes.h"
+#include "memory_store.h"
+#include "rebalancer/controller/usage_reader.h"
+#include "rebalancer/planner/planner.h"
+#include "reporting.h"
+
+namespace rebalancer::controller {
+
+Status ReadMemoryInto(api::Origin& origin, kube::ApiClient& client,
+                      const std::string& state_namespace) {
+  ASSIGN_OR_RETURN(std::optional<StoredMemory> stored, MemoryStore(state_namespace).Read(client));
+  if (!stored) return absl::OkStatus();
+  // Written anew, so that a snapshot holds nothing of it that we do not read.
+  ASSIGN_OR_RETURN(const Memory memory, Recall(stored->text));
+  origin.memory = memory == Memory() ? "" : FormatMemory(memory);
+  origin.paused = stored->paused;
+  return absl::OkStatus();
+}
+
+Result<planner::Circumstances> GatherCircumstances(const api::Origin& origin,
+                                                   const policy::Policy& policy,
+                                                   kube::ApiClient* client) {
+  planner::Circumstances circumstances = CircumstancesOf(origin);
+  ASSIGN_OR_RETURN(const Memory memory, Recall(origin.memory));
+  memory.Impose(circumstances);
+  circumstances.everything_held = CheckSchedule(policy.pacing, origin.paused, circumstances.now);
+  if (client != nullptr) {
+    ASSIGN_OR_RETURN(circumstances.usage, ReadUsage(*client, policy));
+  }
+  return circumstances;
+}
+
+CycleReport DryRun(cluster::Cluster& cluster, const api::Origin& origin,
+                   const policy::Policy& policy, planner::Circumstances circumstances) {
+  // GatherCircumstances has refused a memory that cannot be read.
+  Memory memory = ParseMemory(origin.memory).value_or(Memory());
+  ReviewOpenMoves(memory, cluster, policy.pacing, circumstances);
+  CycleReport report = BeginReport(cluster, origin, policy);
+  report.plan = planner::MakePlan(cluster, policy.settings, std::move(circumstances));
+  report.after = report.plan.moves.empty() ? report.before : planner::MeasureBalance(cluster);
+  for (const planner::Move& move : report.plan.moves)
+    VLOG(1) << EvictionLogLine("Evicted pod in dry run mode", move);
+  return report;
+}
+
+}  // namespace rebalancer::controller
