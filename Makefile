@@ -7,7 +7,7 @@ SOURCES = $(shell find $(wildcard src include test e2e bench fuzz) -name '*.cc' 
 CONFIGURE = cmake -S . -G Ninja --log-level=WARNING
 WITH_CONTROL_PLANE = tools=$$(scripts/control-plane-path.sh $(KUBERNETES_VERSION)) && PATH="$$tools:$$PATH"
 
-.PHONY: all demo test differential calibration lint format clean
+.PHONY: all demo test differential calibration side-by-side lint format clean
 
 all:
 	$(CONFIGURE) -B build
@@ -37,6 +37,11 @@ calibration: build-e2e_scheduler
 	  $(WITH_CONTROL_PLANE) E2E_CALIBRATION_NODES=$$nodes build/e2e/e2e_scheduler \
 	    --gtest_also_run_disabled_tests --gtest_filter='*Calibration*' || exit; \
 	done
+
+# Compares with kubernetes-sigs/descheduler v0.36.0: make side-by-side UPSTREAM=/path/to/descheduler
+side-by-side: build-e2e_upstream
+	@test -f "$(UPSTREAM)" || { echo "Set UPSTREAM to descheduler's binary." >&2; exit 2; }
+	$(WITH_CONTROL_PLANE) UPSTREAM="$$(realpath "$(UPSTREAM)")" build/e2e/e2e_upstream
 
 build-e2e_%:
 	scripts/install-packages.sh build test

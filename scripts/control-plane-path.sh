@@ -1,7 +1,7 @@
 #!/bin/bash
 # Usage: control-plane-path.sh [KUBERNETES_VERSION]
-# Prints the directories, joined for PATH, that hold etcd and that version of Kubernetes. What is
-# neither in KUBEBUILDER_ASSETS nor on PATH is installed into the user's cache directory.
+# Prints the directories, joined for PATH, that hold etcd, Prometheus and that version of
+# Kubernetes. What is neither in KUBEBUILDER_ASSETS nor on PATH is installed into the user's cache.
 set -euo pipefail
 
 declare -r version=${1:-1.34.3}
@@ -43,29 +43,30 @@ install_kubernetes() {
 }
 
 # Installing Debian's package would start and enable a service, so it is only unpacked.
-unpack_etcd() (
-  local -r prefix=$1
-  echo "Unpacking Debian's etcd-server into $prefix"
+unpack() (
+  local -r package=$1 prefix=$2
+  echo "Unpacking Debian's $package into $prefix"
   mkdir -p "$prefix"
   cd "$prefix"
-  if ! apt-cache show etcd-server >/dev/null 2>&1; then
+  if ! apt-cache show "$package" >/dev/null 2>&1; then
     if ((EUID == 0)); then apt-get -qq update; else sudo apt-get -qq update; fi
   fi
-  apt-get -qq download etcd-server
-  dpkg-deb --extract etcd-server_*.deb .
-  rm etcd-server_*.deb
+  apt-get -qq download "$package"
+  dpkg-deb --extract "$package"_*.deb .
+  rm "$package"_*.deb
 )
 
 if ! has_kubernetes; then
   PATH=$cache/kubernetes-$version/bin:$PATH
   has_kubernetes || install_kubernetes "$cache/kubernetes-$version" >&2
 fi
-PATH=$PATH:$cache/etcd/usr/bin
+PATH=$PATH:$cache/etcd/usr/bin:$cache/prometheus/usr/bin
 hash -r
-command -v etcd >/dev/null || unpack_etcd "$cache/etcd" >&2
+command -v etcd >/dev/null || unpack etcd-server "$cache/etcd" >&2
+command -v prometheus >/dev/null || unpack prometheus "$cache/prometheus" >&2
 
 declare -a directories=()
-for program in "${programs[@]}" etcd; do
+for program in "${programs[@]}" etcd prometheus; do
   directories+=("$(dirname "$(command -v "$program")")")
 done
 printf '%s\n' "${directories[@]}" | uniq | paste -sd:
