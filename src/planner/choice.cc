@@ -15,9 +15,13 @@ using Likeness =
 Likeness LikenessOf(const cluster::Pod& pod, const std::vector<Claim>& claims,
                     const cluster::NodeIndex& nodes) {
   uint32_t measures = 0;
-  for (const Claim& claim : claims) measures |= 1U << static_cast<uint32_t>(claim.measure);
-  return {&pod.spec(), pod.identity, pod.record->volumes.get(),
-          pod.ready,   measures,     nodes.TopologyOf(cluster::kZoneKey).domain_of[pod.node]};
+  const void* size = &pod.spec();
+  for (const Claim& claim : claims) {
+    measures |= 1U << static_cast<uint32_t>(claim.measure);
+    if (claim.by->config->needs_kubernetes_metrics) size = &pod;  // Each has its own usage.
+  }
+  return {size,      pod.identity, pod.record->volumes.get(),
+          pod.ready, measures,     nodes.TopologyOf(cluster::kZoneKey).domain_of[pod.node]};
 }
 
 // Spares predictions whose answer is already known.

@@ -71,12 +71,14 @@ ReliefOptions ReadReliefOptions(const document::Value& args) {
   return options;
 }
 
-// Lowest priority first, then by QoS class, then from the fullest node.
-int64_t ReliefUrgency(const cluster::Pod& pod, double excess_percent) {
+// Lowest priority first, then by QoS class, then from the fullest node, then the largest pod.
+int64_t ReliefUrgency(const cluster::Pod& pod, double excess_percent, double own_percent) {
   int64_t urgency = int64_t{std::numeric_limits<int32_t>::max()} - pod.spec().priority;
   urgency = urgency * 3 + 2 - static_cast<int64_t>(pod.spec().resources.qos);
   urgency = urgency * 2 + (pod.record->Annotation(api::annotation::kPreferNoEviction) ? 0 : 1);
-  return urgency * 1024 + static_cast<int64_t>(std::min(excess_percent, 100.0) * 10);
+  for (const double percent : {excess_percent, own_percent})
+    urgency = urgency * 1024 + static_cast<int64_t>(std::min(percent, 100.0) * 10);
+  return urgency;
 }
 
 // Moves pods from nodes above the target to underused nodes that stay within it.
@@ -113,8 +115,9 @@ class LowNodeUtilization : public Strategy {
       if (!pod->live() || !MayGive(context, pod->node) || IsWithin(pod->node, target_)) continue;
       const std::optional<Amounts> uses = usage_.Of(context, *pod);
       const double excess = uses ? Excess(pod->node, *uses, {}) : 0;
-      if (excess > 0)
-        proposals.push_back({pod, Measure::kOverusedNodes, ReliefUrgency(*pod, excess)});
+      if (excess <= 0) continue;
+      const double own = Excess(pod->node, *uses, *uses) - excess;
+      proposals.push_back({pod, Measure::kOverusedNodes, ReliefUrgency(*pod, excess, own)});
     }
   }
 

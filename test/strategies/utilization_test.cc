@@ -92,6 +92,16 @@ TEST_F(Relief, KubernetesMetricsOverruleRequests) {
   EXPECT_EQ(Fate("web"), "Uncertain");
 }
 
+TEST_F(Relief, TakesTheBusiestReplicaThatTheReceiverCanBear) {
+  Place(App("web"), {3, 0});
+  Between20And50("metricsUtilization: {source: KubernetesMetrics}");
+  circumstances.usage.nodes = {{"n1", {.cpu = 5000}}, {"n2", {.cpu = 1000}}};
+  circumstances.usage.pods = {{"default/web-0", {.cpu = 10}},
+                              {"default/web-1", {.cpu = 3500}},
+                              {"default/web-2", {.cpu = 1200}}};
+  EXPECT_EQ(Moves(), Strings{"web-2 to n2"});
+}
+
 TEST_F(Relief, TheEstimateOutlastsARebuild) {
   Place(App("web"), {2, 0});
   Place(App("api"), {2, 0});

@@ -226,6 +226,7 @@ api::Pod& World::pod(const std::string& name) { return Named(pods, name); }
 
 std::vector<int> World::PerNode(const std::string& app) const {
   std::vector<int> counts;
+  counts.reserve(nodes.size());
   for (const api::Node& node : nodes) {
     counts.push_back(static_cast<int>(std::ranges::count_if(pods, [&](const api::Pod& pod) {
       return pod.spec.node_name == node.metadata.name &&
