@@ -37,6 +37,7 @@ TEST_F(Live, RunMovesOnlyWhatIsInFocusAndSaysWhereItLanded) {
   EXPECT_EQ(run["moves"][0]["landed"], "n2");
   EXPECT_EQ(run["moves"][0]["outcome"], "Gain");
   EXPECT_EQ(cluster().PerNode("other"), (Counts{2, 0}));
+  EXPECT_THAT(product().Call({"run"}).out, ContainsRegex("default/other-[^\n]* n1 +n2 [^\n]* Gain"));
 }
 
 TEST_F(Live, WithNoCommandItRunsAndLogsAsUpstreamDoes) {
@@ -46,7 +47,7 @@ TEST_F(Live, WithNoCommandItRunsAndLogsAsUpstreamDoes) {
   const Outcome outcome = product().Call({"--v=3", "--logging-format=json"});
 
   EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
-  EXPECT_THAT(outcome.out, ContainsRegex(" n1 +n2 [^\n]* Gain"));
+  EXPECT_EQ(outcome.out, "");
   Json log = Json::array();
   std::istringstream lines(outcome.err);
   for (std::string line; std::getline(lines, line);) log.push_back(Json::parse(line));

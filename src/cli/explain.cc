@@ -49,6 +49,7 @@ bool BelongsTo(const cluster::Workload& workload, const Subject& subject) {
 Status ExplainOnePod(const Subject& subject, Model& model, const report::Style& style) {
   const auto record = model.reading.store->FindPod(subject.ns, subject.name);
   if (record == nullptr) return absl::NotFoundError("there is no pod " + subject.FullName());
+  model.circumstances.focus = {};
   const planner::Explanation explanation = planner::ExplainPod(
       *model.cluster, *model.cluster->FindPod(*record), model.policy.settings, model.circumstances);
   ShowProgress("");

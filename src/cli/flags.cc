@@ -73,6 +73,11 @@ Status AppendItems(std::vector<std::string>& list, Text text) {
   return Filled(items.empty() ? "" : text).status();
 }
 
+// It has two flags, and an empty one must not undo the other.
+Status SetKubeconfig(Options& options, Text text) {
+  return text.empty() ? absl::OkStatus() : Assign(options.access.kubeconfig, text);
+}
+
 Status SetFormat(Options& options, Text text) {
   constexpr std::array kNames = {"table", "json", "yaml", "html"};
   for (size_t i = 0; i < kNames.size(); ++i) {
@@ -155,9 +160,9 @@ std::vector<Flag> MakeFlags() {
   // clang-format off
   std::vector<Flag> flags = {
     {kConnection, "kubeconfig", "FILE", "Default: KUBECONFIG, the pod's account, ~/.kube/config",
-     [](O o, Text t) { return Assign(o.access.kubeconfig, t); }},
+     SetKubeconfig},
     {kConnection, "client-connection-kubeconfig", "FILE", "The same as --kubeconfig",
-     [](O o, Text t) { return Assign(o.access.kubeconfig, t); }},
+     SetKubeconfig},
     {kConnection, "context", "NAME", "The kubeconfig context to use",
      [](O o, Text t) { return Assign(o.access.context, Filled(t)); }},
     {kConnection, "as", "USER", "Act as this user",
@@ -178,6 +183,8 @@ std::vector<Flag> MakeFlags() {
 
     {kFocus, "namespace", "NAME", "Move and show only these namespaces; may be repeated",
      [](O o, Text t) { return AppendItems(o.run.focus.included_namespaces, t); }, 'n'},
+    {kFocus, "all-namespaces", "", "The default, for those used to kubectl",
+     [](O, Text) { return absl::OkStatus(); }, 'A'},
     {kFocus, "selector", "SELECTOR", "Move and show only pods with these labels", AddSelector, 'l'},
 
     {kOutput, "output", "table|json|yaml|html", "The format of the result", SetFormat, 'o'},

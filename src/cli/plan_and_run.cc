@@ -92,11 +92,15 @@ Result<Exit> RunCommand(const Options& options, const Cancellation& cancellation
   // Output that fails must not stop a run halfway through a move.
   Status written;
   const auto on_cycle = [&](const controller::CycleReport& cycle) {
+    exit = ExitFor(options, cycle.plan);
+    ShowProgress("");
+    // A container's log has both streams, and a table would break its readers.
+    if (options.log.json && !options.format) return;
     if (run.interval && style.format == report::Format::kYaml) std::cout << "---\n";
     written.Update(report::WritePlan({cycle, run.focus}, style, std::cout));
     std::cout.flush();
-    exit = ExitFor(options, cycle.plan);
   };
+  ShowProgress(run.dry_run ? "Planning..." : "Rebalancing; -v=1 shows each eviction...");
   RETURN_IF_ERROR(controller::Run(credentials, std::move(policy), run, cancellation, on_cycle));
   RETURN_IF_ERROR(written);
   return exit;
