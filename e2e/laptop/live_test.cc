@@ -37,7 +37,8 @@ TEST_F(Live, RunMovesOnlyWhatIsInFocusAndSaysWhereItLanded) {
   EXPECT_EQ(run["moves"][0]["landed"], "n2");
   EXPECT_EQ(run["moves"][0]["outcome"], "Gain");
   EXPECT_EQ(cluster().PerNode("other"), (Counts{2, 0}));
-  EXPECT_THAT(product().Call({"run"}).out, ContainsRegex("default/other-[^\n]* n1 +n2 [^\n]* Gain"));
+  EXPECT_THAT(product().Call({"run"}).out,
+              ContainsRegex("default/other-[^\n]* n1 +n2 [^\n]* Gain"));
 }
 
 TEST_F(Live, WithNoCommandItRunsAndLogsAsUpstreamDoes) {
