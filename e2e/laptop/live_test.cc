@@ -1,3 +1,5 @@
+#include <filesystem>
+#include <iterator>
 #include <sstream>
 
 #include <fmt/format.h>
@@ -9,6 +11,35 @@ namespace rebalancer::e2e {
 namespace {
 
 using Live = MovableTest;
+
+int ListeningSockets(pid_t pid) {
+  std::set<std::string> open;
+  std::error_code closed;
+  for (const auto& file : std::filesystem::directory_iterator(fmt::format("/proc/{}/fd", pid)))
+    open.insert(std::filesystem::read_symlink(file, closed));
+  int listening = 0;
+  std::istringstream table(RunTool({"cat", "/proc/net/tcp"}));
+  for (std::string line; std::getline(table, line);) {
+    std::istringstream row(line);
+    const std::vector<std::string> cells(std::istream_iterator<std::string>(row), {});
+    listening += cells.at(3) == "0A" && open.contains("socket:[" + cells.at(9) + "]");
+  }
+  return listening;
+}
+
+TEST_F(Live, ASingleRunOpensNoPortAndReportsWhenItIsStopped) {
+  cluster().Place(Deployment("slow"), {4, 0});
+  cluster().kubelet().SetTiming("slow", {.ready_after = kNever});
+  Process process = product().Start({"run", "-l", "app=slow", "-o", "json"});
+  WaitUntil("it evicts", [&] { return cluster().Evictions() == 1; });
+
+  EXPECT_EQ(ListeningSockets(process.pid()), 0);
+  const Outcome outcome = process.Stop();
+
+  EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
+  EXPECT_EQ(outcome.json()["moves"].size(), 1);
+  EXPECT_EQ(cluster().Evictions(), 1);
+}
 
 TEST_F(Live, PlansAsAnotherUser) {
   const Outcome nobody = product().Call({"plan", "--as", "visitor"});
@@ -72,6 +103,7 @@ TEST_F(Live, ADryRunAtAnIntervalAnswersProbesUntilItIsStopped) {
 
   WaitUntil("it has planned", [&] { return process.out().find("1 move") != std::string::npos; });
 
+  EXPECT_EQ(ListeningSockets(process.pid()), 1);
   EXPECT_EQ(status_of("/healthz"), "200");
   EXPECT_EQ(status_of("/metrics"), "404");
   EXPECT_EQ(process.Stop().exit_code, 0);

@@ -34,7 +34,11 @@ std::string LargeSnapshot() {
     "spec": {{"nodeName": "n{0}", "schedulerName": "default-scheduler",
              "containers": [{{"name": "main", "resources": {{"requests": {{"cpu": "1"}}}}}}]}},
     "status": {{"phase": "Running", "conditions": [{{"type": "Ready", "status": "True"}}]}}}})";
+  constexpr const char* kOwner = R"({{"apiVersion": "apps/v1", "kind": "ReplicaSet",
+    "metadata": {{"namespace": "big", "name": "w{0}", "uid": "{0}"}},
+    "spec": {{"replicas": 3, "selector": {{"matchLabels": {{"app": "w{0}"}}}}}}}})";
   std::string text;
+  for (int workload = 0; workload < 300; workload += 2) text += fmt::format(kOwner, workload);
   for (int node = 0; node < 5000; ++node) text += fmt::format(kNode, node, node % 3);
   for (int pod = 0; pod < 900; ++pod)
     text += fmt::format(kPod, pod / 3, pod % 3, pod / 3 % 2 == 0 ? "ReplicaSet" : "Database");

@@ -17,12 +17,12 @@ std::string_view CostOfLacking(api::Kind kind) {
   using enum api::Kind;
   switch (kind) {
     case kNamespace:
-      return "namespace selectors cannot be judged";
+      return "rules that select namespaces by label hold every pod";
     case kReplicaSet:
     case kReplicationController:
     case kStatefulSet:
     case kDeployment:
-      return "rollouts and templates are judged from the pods alone";
+      return "their pods are held, but for a Deployment's, which are judged from the pods alone";
     case kService:
       return "default spreading may be misjudged";
     case kPodDisruptionBudget:
@@ -31,7 +31,7 @@ std::string_view CostOfLacking(api::Kind kind) {
     case kPersistentVolume:
     case kCsiNode:
     case kVolumeAttachment:
-      return "pods with volumes may be held";
+      return "pods with volumes are held, or attach limits are missed";
     case kPriorityClass:
       return "a priority threshold cannot be given by name";
     default:
