@@ -1,5 +1,3 @@
-#include <regex>
-
 #include "side_by_side.h"
 
 namespace rebalancer::e2e {
@@ -65,8 +63,12 @@ class SameCleanUp : public SideBySide {
   int added_ = 0;
 };
 
-TEST_F(SameCleanUp, DryRunsPickTheSamePods) {
+TEST_F(SameCleanUp, EachArgumentPicksTheSamePods) {
   Populate();
+  // Upstream's dry run often sees none of the pods. So it runs for real, as a user who may not
+  // evict, and the audit log shows what it tried.
+  product().access = cluster().AccessWithRules("reader", R"([
+      {"apiGroups": ["*"], "resources": ["*"], "verbs": ["get", "list", "watch"]}])"_json);
   const std::string life = "PodLifeTime";
   const std::string failed = "RemoveFailedPods";
   const std::string restarts = "RemovePodsHavingTooManyRestarts";
@@ -101,12 +103,15 @@ TEST_F(SameCleanUp, DryRunsPickTheSamePods) {
       {{restarts,
         "{podRestartThreshold: 1, states: [CrashLoopBackOff], includingInitContainers: true}"}},
   };
-  const std::regex eviction(R"re(Evicted pod in dry run mode".* pod="([^"]+)")re");
   for (const std::vector<Plugin>& plugins : policies) {
     SCOPED_TRACE(plugins[0].name + " " + plugins[0].args);
     product().policy = Policy(plugins);
-    const std::string log = RunUpstream({"--dry-run"});
-    const PodNames theirs(std::sregex_token_iterator(log.begin(), log.end(), eviction, 1), {});
+    cluster().audit().Clear();
+    const std::string log = RunUpstream();
+    PodNames theirs;
+    for (const AuditedRequest& write : cluster().audit().Writes()) {
+      if (write.resource == "pods/eviction") theirs.insert(write.name_space + "/" + write.name);
+    }
     const Json plan = product().Plan();
     PodNames ours;
     for (const Json& move : plan.at("moves")) ours.insert(Field(move, "/pod"));

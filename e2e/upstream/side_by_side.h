@@ -12,14 +12,14 @@ namespace rebalancer::e2e {
 class SideBySide : public ClusterTest {
  protected:
   // Returns its log.
-  std::string RunUpstream(const std::vector<std::string>& flags = {}) {
+  std::string RunUpstream() {
     const char* binary = std::getenv("UPSTREAM");
     if (binary == nullptr) throw std::runtime_error("set UPSTREAM to descheduler v0.36.0's binary");
-    Command command = {{binary, "--bind-address=127.0.0.1", "--secure-port=0", "--v=1",
-                        "--client-connection-qps=500", "--client-connection-burst=500",
-                        "--client-connection-kubeconfig=" + product().access->Kubeconfig(),
-                        "--policy-config-file=" + ScratchFile("policy.yaml", product().policy)}};
-    command.argv.insert(command.argv.end(), flags.begin(), flags.end());
+    const Command command = {
+        {binary, "--bind-address=127.0.0.1", "--secure-port=0", "--v=1",
+         "--client-connection-qps=500", "--client-connection-burst=500",
+         "--client-connection-kubeconfig=" + product().access->Kubeconfig(),
+         "--policy-config-file=" + ScratchFile("policy.yaml", product().policy)}};
     const Outcome outcome = Process(command).Wait();
     if (outcome.exit_code != 0) throw std::runtime_error("upstream failed:\n" + outcome.err);
     return outcome.err;
