@@ -154,6 +154,14 @@ TEST(Plan, ReadsSeveralFilesAndStandardInput) {
   EXPECT_EQ(outcome.out, OutputOf({"plan"})) << outcome.err;
 }
 
+TEST(Plan, NamesThePermissionsThatWouldHelp) {
+  const std::string snapshot = EditedDemo([](Json& items) {
+    items.back()["forbidden"] = {"StatefulSet", "CSINode"};
+  });
+
+  EXPECT_THAT(OutputOf({"plan"}, snapshot), HasSubstr("are granted: statefulsets, csinodes."));
+}
+
 TEST(Plan, SaysWhatADumpLacksAndWhatThatCosts) {
   const std::string dump = EditedDemo([](Json& items) {
     std::erase_if(items.get_ref<Json::array_t&>(), [](const Json& item) {

@@ -5,7 +5,7 @@
 #include <tuple>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace rebalancer::report {
 namespace {
@@ -60,6 +60,7 @@ std::vector<WorkloadDigest> GroupByWorkload(const PlanView& view) {
 std::vector<Shortage> FindShortages(const planner::Balance& balance,
                                     const std::vector<WorkloadDigest>& workloads) {
   std::vector<Shortage> shortages;
+  shortages.reserve(balance.zones.size() + balance.absent_zones.size());
   for (const std::string& zone : balance.zones) shortages.push_back({zone});
   for (const planner::NodeBalance& node : balance.node_loads)
     shortages[node.zone].has_nodes |= node.open;
@@ -75,13 +76,27 @@ std::vector<Shortage> FindShortages(const planner::Balance& balance,
   return shortages;
 }
 
+std::vector<std::string> NoticesOf(const controller::CycleReport& cycle) {
+  std::vector<std::string> notices = cycle.notices;
+  if (cycle.origin.forbidden.empty()) return notices;
+  std::vector<std::string_view> resources;
+  resources.reserve(cycle.origin.forbidden.size());
+  for (const api::Kind kind : cycle.origin.forbidden)
+    resources.push_back(api::InfoOf(kind).resource);
+  notices.push_back(
+      fmt::format("Pods that depend on these are held, until list and watch are granted: {}.",
+                  fmt::join(resources, ", ")));
+  return notices;
+}
+
 }  // namespace
 
 Digest::Digest(const PlanView& view)
     : view(view),
       cycle(view.cycle),
       zones(std::max<size_t>(cycle.before.zones.size(), 1) - 1),
-      workloads(GroupByWorkload(view)) {
+      workloads(GroupByWorkload(view)),
+      notices(NoticesOf(cycle)) {
   for (WorkloadDigest& workload : workloads) {
     workload.exposure_before = Tally(workload.before, zones, before);
     workload.exposure_after = Tally(workload.after, zones, after);

@@ -52,6 +52,7 @@ struct Digest {
   Figures after;
   std::vector<WorkloadDigest> workloads;  // Those in focus, worst first.
   std::vector<Shortage> shortages;
+  std::vector<std::string> notices;
 };
 
 // A topologySpreadConstraints entry, on one line, that leaves a pod Pending for such a zone.

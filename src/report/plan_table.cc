@@ -151,6 +151,11 @@ std::string Several(const std::vector<std::string_view>& names, const Style& sty
 }
 
 void PrintPlan(const Digest& digest, const Style& style, std::ostream& out) {
+  // The cycle ended before it read the cluster, so it has no figures.
+  if (digest.cycle.before.zones.empty()) {
+    for (const std::string& notice : digest.notices) WriteLine(out, style, notice);
+    return;
+  }
   PrintAftermath(digest.view.what_if, style, out);
   PrintSummary(digest, style, out);
   PrintMovedWorkloads(digest, style, out);

@@ -99,7 +99,7 @@ void DescribePlan(const Digest& digest, Tree& tree) {
     tree.Object("before", [&] { DescribeFigures(digest.before, tree); });
     tree.Object("after", [&] { DescribeFigures(digest.after, tree); });
   });
-  tree.Values("notices", cycle.notices);
+  tree.Values("notices", digest.notices);
   DescribeAftermath(digest.view.what_if, tree);
   tree.Objects("moves", std::views::iota(size_t{0}, plan.moves.size()), [&](size_t i) {
     DescribeMove(plan.moves[i], tree);

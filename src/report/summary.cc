@@ -61,7 +61,7 @@ void PrintSummary(const Digest& digest, const Style& style, std::ostream& out) {
               fmt::format("Not counted: {} with a single replica.", Count(singles, "workload")));
   }
   if (moves == 0) WriteLine(out, style, "Nothing to move.", Tone::kGood);
-  for (const std::string& notice : cycle.notices) WriteLine(out, style, notice, Tone::kWarning);
+  for (const std::string& notice : digest.notices) WriteLine(out, style, notice, Tone::kWarning);
 }
 
 void PrintRisks(const Digest& digest, const Style& style, std::ostream& out) {

@@ -59,6 +59,15 @@ TEST(PlanTable, ShortensZoneNamesWithoutCuttingAWordOrNumber) {
   EXPECT_THAT(TableForZones({"a", "a2"}), testing::HasSubstr("ZONES a/a2 "));
 }
 
+TEST(PlanTable, ACycleThatReadNothingGivesOnlyItsNotice) {
+  const controller::CycleReport cycle = {.notices = {"Another copy holds the Lease."}};
+  std::ostringstream out;
+
+  ASSERT_TRUE(WritePlan({cycle}, {}, out).ok());
+
+  EXPECT_EQ(out.str(), "Another copy holds the Lease.\n");
+}
+
 TEST(PlanTable, ShowsAZoneThatAppearedDuringTheRun) {
   EXPECT_THAT(TableForZones({"a", "b"}), testing::HasSubstr("2/0 -> 1/1"));
 }
