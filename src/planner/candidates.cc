@@ -64,7 +64,8 @@ bool Candidates::ComesLater(const Ranked* a, const Ranked* b) {
   // A pod that has just been restarted is the last that we would restart again.
   const auto order = std::tie(b->replacement, a->urgency, a->on_same_node) <=>
                      std::tie(a->replacement, b->urgency, b->on_same_node);
-  return order != 0 ? order < 0 : RestartCost(*b->pod->record) < RestartCost(*a->pod->record);
+  if (std::is_neq(order)) return std::is_lt(order);
+  return RestartCost(*b->pod->record) < RestartCost(*a->pod->record);
 }
 
 Candidates::Urgency Candidates::urgency() const {

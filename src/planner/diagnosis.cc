@@ -58,7 +58,8 @@ Hold WhyRejected(const Miss& miss, const NodeSet& wanted, HoldReason reason,
   scheduler::Feasibility::Rejected closest;
   size_t count = 0;
   for (scheduler::Feasibility::Rejected rejected : miss.forecast.likely.feasibility.rejected()) {
-    if ((rejected.nodes &= wanted).Count() == 0) continue;
+    rejected.nodes &= wanted;
+    if (rejected.nodes.Count() == 0) continue;
     count = rejected.nodes.Count();
     closest = std::move(rejected);
   }
