@@ -60,13 +60,14 @@ if ! has_kubernetes; then
   PATH=$cache/kubernetes-$version/bin:$PATH
   has_kubernetes || install_kubernetes "$cache/kubernetes-$version" >&2
 fi
-PATH=$PATH:$cache/etcd/usr/bin:$cache/prometheus/usr/bin
+PATH=$PATH:$cache/etcd/usr/bin:$cache/prometheus/usr/bin:$cache/pushgateway/usr/bin
 hash -r
 command -v etcd >/dev/null || unpack etcd-server "$cache/etcd" >&2
 command -v prometheus >/dev/null || unpack prometheus "$cache/prometheus" >&2
+command -v prometheus-pushgateway >/dev/null || unpack prometheus-pushgateway "$cache/pushgateway" >&2
 
 declare -a directories=()
-for program in "${programs[@]}" etcd prometheus; do
+for program in "${programs[@]}" etcd prometheus prometheus-pushgateway; do
   directories+=("$(dirname "$(command -v "$program")")")
 done
 printf '%s\n' "${directories[@]}" | uniq | paste -sd:

@@ -72,7 +72,9 @@ TEST_P(Basic, LeavesFiveReplicasOnFourNodes) {
   cluster().AddNodes(4);
   cluster().Place(Deployment("web").PreferApartFrom("web", 100), {2, 1, 1, 1});
 
-  ExpectHeld("web", {"NoGain"});
+  // No placement is better, so no pod is at fault and none is listed.
+  ExpectNoMoves();
+  EXPECT_THAT(product().Plan()["held"], testing::IsEmpty());
   EXPECT_EQ(cluster().PerNode("web"), (Counts{2, 1, 1, 1}));
 }
 

@@ -69,6 +69,12 @@ Json Product::Run(const std::vector<std::string>& flags) const {
   return ReportOf(*this, "run", flags);
 }
 
+std::vector<std::string> Outcomes(const Json& run) {
+  std::vector<std::string> outcomes;
+  for (const Json& move : run.at("moves")) outcomes.push_back(move.at("outcome"));
+  return outcomes;
+}
+
 std::set<std::string> HeldReasons(const Json& report, const std::string& workload) {
   std::set<std::string> reasons;
   for (const Json& held : report.at("held")) {

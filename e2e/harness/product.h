@@ -34,6 +34,9 @@ struct Product {
 // The reasons for which a plan or run holds pods named WORKLOAD or WORKLOAD-..., in any namespace.
 std::set<std::string> HeldReasons(const Json& report, const std::string& workload);
 
+// What each move of a run came to, in order.
+std::vector<std::string> Outcomes(const Json& run);
+
 // A file of this repository, such as "policies/default.yaml".
 std::string SourcePath(const std::string& relative);
 

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <glog/logging.h>
 
+#include "released_pod.h"
 #include "reporting.h"
 
 namespace rebalancer::controller {
@@ -55,20 +56,6 @@ void NoteRefusal(Session& session, const planner::Move& move, const std::string&
   if (session.policy.pacing.eviction_failure_events) session.events.EvictionFailed(move, why);
 }
 
-Status Undo(Session& session, kube::ApiClient& client, const ReleasedPod& released) {
-  const cluster::Store& store = session.mirror->store();
-  const std::string doing = "undoing the release of " + released.pod->FullName();
-  if (store.coverage(api::Kind::kReplicaSet) != cluster::Coverage::kComplete ||
-      cluster::Lookup(store.tables().replica_sets, released.pod->ns(), released.replica_set) !=
-          nullptr) {
-    const Status restored = Restore(client, released);
-    return absl::IsNotFound(restored) ? absl::OkStatus() : WithContext(doing, restored);
-  }
-  const kube::EvictionResult result = Evict(session, *released.pod, "its ReplicaSet is gone");
-  return IsGone(result.outcome) ? absl::OkStatus()
-                                : WithContext(doing, absl::UnavailableError(result.message));
-}
-
 Status RecoverReleasedPods(Session& session, planner::Circumstances& circumstances) {
   Status failure;
   for (const auto& pod : session.mirror->store().tables().pods) {
@@ -86,7 +73,7 @@ Status RecoverReleasedPods(Session& session, planner::Circumstances& circumstanc
       LOG(INFO) << fmt::format(R"("Finished an earlier run's move" pod={:?})", pod->FullName());
       continue;
     }
-    const Status undone = Undo(session, session.client, *released);
+    const Status undone = Restore(session.client, *released);
     LOG_IF(INFO, undone.ok()) << fmt::format(R"("Undid an earlier run's move" pod={:?})",
                                              pod->FullName());
     failure.Update(undone);

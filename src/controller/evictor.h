@@ -2,7 +2,6 @@
 
 #include "rebalancer/kube/eviction.h"
 #include "rebalancer/planner/plan.h"
-#include "released_pod.h"
 #include "session.h"
 
 namespace rebalancer::controller {
@@ -18,9 +17,5 @@ void NoteRefusal(Session& session, const planner::Move& move, const std::string&
 
 // Finishes or undoes the start-first moves that an earlier run left, and holds their workloads.
 Status RecoverReleasedPods(Session& session, planner::Circumstances& circumstances);
-
-// Hands the pod back to its ReplicaSet, or evicts it where that is gone, and so would never remove
-// it.
-Status Undo(Session& session, kube::ApiClient& client, const ReleasedPod& released);
 
 }  // namespace rebalancer::controller

@@ -209,6 +209,7 @@ bool Executor::Follow(Underway& underway) {
     case Sighting::kNeverEvicted:
       // Accepted, yet not in our view, so that view cannot be trusted.
       if (underway.listed) stale_view_ = true;
+      GiveBack(underway, session_.client);
       circumstances_.held_workloads.insert_or_assign(
           move.workload,
           Hold{HoldReason::kEvictionRefused, "the answer to an eviction was lost", "run again"});
@@ -311,7 +312,7 @@ void Executor::GiveBack(Underway& underway, kube::ApiClient& client) {
   const planner::Move& move = underway.flight.move();
   if (!underway.released || underway.noted) return;
   if (underway.listed) ResultOf(underway).outcome = Outcome::kUndone;
-  undo_failure_.Update(Undo(session_, client, *underway.released));
+  undo_failure_.Update(Restore(client, *underway.released));
   circumstances_.held_workloads.emplace(
       move.workload,
       Hold{HoldReason::kReplicasOnTheirWay, "a move has just been undone", "run again"});

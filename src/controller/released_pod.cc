@@ -30,8 +30,8 @@ std::optional<ReleasedPod> ReleasedPod::From(const cluster::Shared<cluster::PodR
   if (mark == nullptr) return std::nullopt;
   // The uid tells the pod from a copy of it, such as `kubectl debug` makes.
   const std::vector<std::string> parts = absl::StrSplit(*mark, '/');
-  if (parts.size() != 3 || parts[0] != pod->uid) return std::nullopt;
-  ReleasedPod released = {pod, parts[1], parts[2]};
+  if (parts.size() != 4 || parts[0] != pod->uid) return std::nullopt;
+  ReleasedPod released = {pod, parts[1], parts[2], parts[3]};
   for (const api::OwnerReference& owner : *pod->owners) {
     if (owner.kind == "Deployment" && !owner.controller) released.deployment_uid = owner.uid;
   }
@@ -39,7 +39,7 @@ std::optional<ReleasedPod> ReleasedPod::From(const cluster::Shared<cluster::PodR
 }
 
 ReleasedPod ReleasedPod::ToBe(const cluster::Pod& pod) {
-  return {pod.record, pod.workload->owner.name,
+  return {pod.record, pod.workload->owner.name, pod.workload->owner.uid,
           *api::Find(pod.record->identity->labels, cluster::kTemplateHashLabel),
           pod.workload->controller->parent->uid};
 }
@@ -48,7 +48,8 @@ Status Release(kube::ApiClient& client, const cluster::Pod& pod) {
   const cluster::PodRecord& record = *pod.record;
   const api::OwnerReference& deployment = *pod.workload->controller->parent;
   const ReleasedPod released = ReleasedPod::ToBe(pod);
-  const std::string mark = fmt::format("{}/{}/{}", record.uid, released.replica_set, released.hash);
+  const std::string mark = fmt::format("{}/{}/{}/{}", record.uid, released.replica_set,
+                                       released.replica_set_uid, released.hash);
   return PatchPod(client, record, [&](JsonWriter& json) {
     json.BeginObject("labels").Key(cluster::kTemplateHashLabel).Null().End();
     json.BeginObject("annotations").Field(api::annotation::kReleased, mark).End();
@@ -64,17 +65,25 @@ Status Release(kube::ApiClient& client, const cluster::Pod& pod) {
 }
 
 Status Restore(kube::ApiClient& client, const ReleasedPod& released) {
-  return PatchPod(client, *released.pod, [&](JsonWriter& json) {
+  const Status patched = PatchPod(client, *released.pod, [&](JsonWriter& json) {
     json.BeginObject("labels").Field(cluster::kTemplateHashLabel, released.hash).End();
     json.BeginObject("annotations").Key(api::annotation::kReleased).Null().End();
-    if (released.deployment_uid.empty()) return;
-    json.BeginArray("ownerReferences")
-        .BeginObject()
-        .Field("$patch", "delete")
-        .Field("uid", released.deployment_uid)
-        .End()
+    json.BeginArray("ownerReferences");
+    json.BeginObject()
+        .Field("apiVersion", "apps/v1")
+        .Field("kind", "ReplicaSet")
+        .Field("name", released.replica_set)
+        .Field("uid", released.replica_set_uid)
+        .Field("controller", true)
         .End();
+    if (!released.deployment_uid.empty()) {
+      json.BeginObject().Field("$patch", "delete").Field("uid", released.deployment_uid).End();
+    }
+    json.End();
   });
+  // A pod that is gone needs no undoing.
+  if (absl::IsNotFound(patched)) return absl::OkStatus();
+  return WithContext("undoing the release of " + released.pod->FullName(), patched);
 }
 
 }  // namespace rebalancer::controller

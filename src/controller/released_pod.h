@@ -16,6 +16,7 @@ namespace rebalancer::controller {
 struct ReleasedPod {
   cluster::Shared<cluster::PodRecord> pod;
   std::string replica_set;
+  std::string replica_set_uid;
   std::string hash;
   std::string deployment_uid;  // Empty if it is no longer among the owners.
 
@@ -34,7 +35,8 @@ struct ReleasedPod {
 // same.
 Status Release(kube::ApiClient& client, const cluster::Pod& pod);
 
-// Undoes that. The ReplicaSet takes the pod back and removes the one that it needs least.
+// Undoes that. The ReplicaSet has the pod back, and removes the one that it needs least. If the
+// ReplicaSet is gone, or goes before it has noticed, the garbage collector removes this one.
 Status Restore(kube::ApiClient& client, const ReleasedPod& released);
 
 }  // namespace rebalancer::controller

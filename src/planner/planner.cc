@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <limits>
 #include <map>
 #include <set>
 #include <tuple>
@@ -17,15 +18,37 @@
 namespace rebalancer::planner {
 namespace {
 
-// Within a tier, workloads take turns, so that scarce room and the limits are shared among them.
+// A workload's place in the queue; the smallest goes first.
 struct Turn {
   strategies::Tier tier;
-  int32_t moves_made;
+  int32_t standing;
   int64_t patience;  // The negative of its urgency.
   std::string workload;
+  int32_t deferrals = 0;
 
   auto operator<=>(const Turn&) const = default;
 };
+
+// A pod that spreads only by zone goes to the emptiest node there, even one that has a sibling.
+bool MayMakeADuplicate(const Decision& decision, const cluster::NodeIndex& nodes) {
+  constexpr double kNegligible = 0.05;
+  const strategies::Measure measure = decision.claim.measure;
+  if (!decision.forecast || !IsBalancing(measure) || TierOf(measure) > strategies::Tier::kZones)
+    return false;
+  const cluster::Census& replicas = decision.pod->workload->census;
+  const int usable =
+      nodes.DomainsOf(nodes.ByNode(), nodes.UsableBy(*decision.pod->spec().node_rules)).count;
+  const int32_t share =
+      cluster::EvenShare(replicas.Total(cluster::Counting::kLive), std::max(usable, 1));
+  const std::vector<scheduler::Landing>& landings = decision.forecast->likely.landings;
+  double chance = 0;
+  for (const auto& [node, pods] : replicas.entries()) {
+    const auto landing = std::ranges::lower_bound(landings, node, {}, &scheduler::Landing::node);
+    if (pods.live >= share && landing != landings.end() && landing->node == node)
+      chance += landing->chance;
+  }
+  return chance > kNegligible;
+}
 
 struct Reservation {
   cluster::Shared<cluster::PodRecord> record;
@@ -40,18 +63,28 @@ struct Planner::State {
     return {*judge, strategies, circumstances.focus, workload};
   }
 
-  Turn TurnOf(const std::string& workload, const Candidates& candidates) const {
-    const auto [tier, amount] = candidates.urgency();
-    const auto made = moves_made.find(workload);
-    // Clean-up goes strictly by urgency: under a limit, the oldest pods go first.
-    const bool takes_turns = tier != strategies::Tier::kCleanUp && made != moves_made.end();
-    return {tier, takes_turns ? made->second : 0, -amount, workload};
+  int32_t StandingOf(const cluster::Workload& workload, strategies::Tier tier) const {
+    using enum strategies::Tier;
+    // Strictly by urgency: under a limit, the oldest pods go first.
+    if (tier == kCleanUp) return 0;
+    // Taking turns shares scarce room, and the limits, among the workloads.
+    const auto made = moves_made.find(workload.key);
+    if (tier != kZones) return made == moves_made.end() ? 0 : made->second;
+    // First those that one zone would take down. Then the largest: the scheduler hardly tells four
+    // replicas in a zone from three, so their last moves succeed only while that zone is emptier.
+    const cluster::Topology& zones = cluster->nodes().TopologyOf(cluster::kZoneKey);
+    const bool in_one_zone =
+        workload.census.By(zones, cluster::Counting::kLive).occupied().size() == 1;
+    return in_one_zone ? std::numeric_limits<int32_t>::min()
+                       : -workload.census.Total(cluster::Counting::kLive);
   }
 
   void LineUp(const cluster::Workload& workload) {
     if (in_flight.contains(workload.key)) return;
     const Candidates candidates = CandidatesOf(workload);
-    if (!candidates.empty()) agenda.insert(TurnOf(workload.key, candidates));
+    if (candidates.empty()) return;
+    const auto [tier, amount] = candidates.urgency();
+    agenda.insert({tier, StandingOf(workload, tier), -amount, workload.key});
   }
 
   // The scheduler knows nothing of the room that we keep. So the move must hold without the
@@ -80,12 +113,27 @@ struct Planner::State {
     choice = {.held = {HoldPod(*reserved.pod, reserved.claim, std::make_shared<const Hold>(wait))}};
   }
 
+  void RecallDeferred() {
+    for (Turn& turn : std::exchange(deferred, {})) {
+      ++turn.deferrals;
+      agenda.insert(std::move(turn));
+    }
+  }
+
   std::optional<Decision> StepWorkload() {
-    const std::string key = std::move(agenda.extract(agenda.begin()).value().workload);
+    Turn turn = std::move(agenda.extract(agenda.begin()).value());
+    const std::string key = turn.workload;
     const cluster::Workload* workload = cluster->FindWorkload(key);
     if (workload == nullptr || in_flight.contains(key)) return std::nullopt;
     Choice choice = Choose(*judge, *workload, CandidatesOf(*workload));
     if (choice.decision && !reservations.empty()) RespectReservations(choice);
+    // Other moves change which node is emptiest, so such a move waits for a cleaner chance.
+    constexpr int32_t kMostDeferrals = 10;
+    if (choice.decision && turn.deferrals < kMostDeferrals && !agenda.empty() &&
+        MayMakeADuplicate(*choice.decision, cluster->nodes())) {
+      deferred.push_back(std::move(turn));
+      return std::nullopt;
+    }
     held_by_workload.insert_or_assign(key, std::move(choice.held));
     return std::move(choice.decision);
   }
@@ -136,6 +184,7 @@ struct Planner::State {
   cluster::Cluster* cluster = nullptr;
   std::optional<Judge> judge;
   std::set<Turn> agenda;
+  std::vector<Turn> deferred;  // Until the next move, or until nothing else is left.
   std::deque<Drain> drains;
   std::set<std::string> in_flight;
   std::map<std::string, int32_t> moves_made;
@@ -172,6 +221,7 @@ void Planner::PlaceWaitingPods() {
 void Planner::BeginPass() {
   State& state = *state_;
   state.agenda.clear();
+  state.deferred.clear();
   state.drains.clear();
   state.held_by_workload.clear();
   state.held_by_drain.clear();
@@ -189,7 +239,11 @@ bool Planner::HasWork() const {
 }
 
 std::optional<Decision> Planner::Step() {
-  return state_->agenda.empty() ? state_->StepDrain() : state_->StepWorkload();
+  State& state = *state_;
+  if (state.agenda.empty()) return state.StepDrain();
+  std::optional<Decision> decision = state.StepWorkload();
+  if (decision || state.agenda.empty()) state.RecallDeferred();
+  return decision;
 }
 
 void Planner::Record(const Decision& decision) {
