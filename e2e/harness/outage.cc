@@ -69,8 +69,9 @@ Outage::Outage(Cluster& cluster, int nodes, uint32_t seed) : cluster_(cluster) {
     const std::string zone = zone_of_[name] = kOutageZones[i % 3];
     Node node = Node(name).Zone(zone).Label("pool", zone == lost_zone ? "general" : "legacy");
     if (random() % 3 == 0) node.Allocatable("cpu", "16").Allocatable("memory", "64Gi");
-    // Of each nine nodes in a zone that stays up, two or three go down as well.
-    if (zone == lost_zone || i / 3 % 9 < 2 + i % 3 % 2) {
+    // Of each nine nodes in a zone that stays up, four or five go down as well, which crowds enough
+    // replicas onto the rest for a share of them to be a fair measure.
+    if (zone == lost_zone || i / 3 % 9 < 4 + i % 3 % 2) {
       returning.push_back(node);
       node.Cordoned();
     }

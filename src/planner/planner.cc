@@ -128,7 +128,7 @@ struct Planner::State {
     Choice choice = Choose(*judge, *workload, CandidatesOf(*workload));
     if (choice.decision && !reservations.empty()) RespectReservations(choice);
     // Other moves change which node is emptiest, so such a move waits for a cleaner chance.
-    constexpr int32_t kMostDeferrals = 10;
+    constexpr int32_t kMostDeferrals = 30;
     if (choice.decision && turn.deferrals < kMostDeferrals && !agenda.empty() &&
         MayMakeADuplicate(*choice.decision, cluster->nodes())) {
       deferred.push_back(std::move(turn));
