@@ -40,6 +40,10 @@ if(REBALANCER_TESTS)
   add_subdirectory(e2e)
 endif()
 
+if(REBALANCER_BENCHMARKS)
+  add_subdirectory(bench)
+endif()
+
 if(REBALANCER_FUZZERS)
   add_subdirectory(fuzz)
 endif()

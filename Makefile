@@ -48,6 +48,18 @@ build-e2e_%:
 	$(CONFIGURE) -B build -DREBALANCER_TESTS=ON -DREBALANCER_WERROR=ON
 	cmake --build build -j $(JOBS) --target e2e_$*
 
+# The figures of docs/performance.md. UPSTREAM is the path of a descheduler binary.
+bench: build-bench_measure
+	$(WITH_CONTROL_PLANE) build/bench/bench_measure $(if $(UPSTREAM),--upstream='$(UPSTREAM)') $(BENCH)
+
+microbench: build-bench_micro
+	build/bench/bench_micro $(BENCH)
+
+build-bench_%:
+	scripts/install-packages.sh build test bench
+	$(CONFIGURE) -B build -DREBALANCER_TESTS=ON -DREBALANCER_WERROR=ON -DREBALANCER_BENCHMARKS=ON
+	cmake --build build -j $(JOBS) --target bench_$*
+
 # One translation unit per target, so that clang-tidy parses each library's headers once.
 lint:
 	scripts/install-packages.sh build test lint

@@ -25,13 +25,14 @@ Result<std::unique_ptr<kube::HttpServer>> Serve(const RunOptions& options, const
   });
 }
 
-void LogSummary(const CycleReport& report) {
+void LogSummary(const CycleReport& report, std::chrono::duration<double> took) {
   const auto gains = report.results
                          ? std::ranges::count(*report.results, Outcome::kGain, &MoveResult::outcome)
                          : 0;
-  LOG(INFO) << fmt::format(R"("Cycle ended" moves={} gains={} held={} zoneExcess={} nodeExcess={})",
-                           report.plan.moves.size(), gains, report.plan.held.size(),
-                           report.after.zone_excess, report.after.node_excess);
+  LOG(INFO) << fmt::format(
+      R"("Cycle ended" moves={} gains={} held={} zoneExcess={} nodeExcess={} seconds={:.3f})",
+      report.plan.moves.size(), gains, report.plan.held.size(), report.after.zone_excess,
+      report.after.node_excess, took.count());
 }
 
 class Runner {
@@ -54,8 +55,8 @@ class Runner {
     health_.ExpectWithin(session_.options.timeout);
     const auto report = [this](const CycleReport& report) {
       session_.metrics.CountCycle(report, session_.policy, Clock::now() - began_);
-      LogSummary(report);
       on_cycle_(report);
+      LogSummary(report, Clock::now() - began_);
     };
     Status status = leading.status();
     if (status.ok())

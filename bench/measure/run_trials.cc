@@ -1,0 +1,87 @@
+#include <algorithm>
+#include <map>
+#include <regex>
+#include <stdexcept>
+
+#include <fmt/format.h>
+
+#include "harness/files.h"
+#include "harness/kubelet.h"
+#include "measure/trials.h"
+
+namespace rebalancer::bench {
+namespace {
+
+std::vector<double> CycleSeconds(const std::string& log) {
+  static const std::regex kEnd(R"("Cycle ended".* seconds=([0-9.]+))");
+  std::vector<double> seconds;
+  for (std::sregex_iterator end(log.begin(), log.end(), kEnd); end != std::sregex_iterator(); ++end)
+    seconds.push_back(std::stod((*end)[1]));
+  return seconds;
+}
+
+double PeakMebibytes(const e2e::Process& process) {
+  const std::string status = e2e::RunTool({"cat", fmt::format("/proc/{}/status", process.pid())});
+  constexpr std::string_view kPeak = "VmHWM:";
+  return std::stod(status.substr(status.find(kPeak) + kPeak.size())) / 1024;
+}
+
+void TryCyclesWith(const Bench& bench, const std::string& what, const std::string& flag) {
+  constexpr size_t kCycles = 4;
+  e2e::Process controller({.argv = {OurBinary(), "run", "--descheduling-interval=1s",
+                                    "--secure-port=0", bench.stage.kubeconfig_flag(), flag}});
+  const auto done = [&] {
+    if (!controller.running()) throw std::runtime_error("it ended:\n" + controller.err());
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
+    return CycleSeconds(controller.err()).size() >= kCycles;
+  };
+  e2e::WaitUntil("the controller has made its cycles", done, std::chrono::minutes(10));
+  const double peak = PeakMebibytes(controller);
+  std::vector<double> seconds = CycleSeconds(controller.Stop().err);
+  std::sort(seconds.begin() + 1, seconds.begin() + kCycles);
+  const double later = seconds[kCycles / 2];
+  bench.PrintRow(what, std::nullopt,
+                 fmt::format("first cycle {:.2f} s, later ones {:.3f} s ({:.1f}%); peak {:.0f} MiB",
+                             seconds[0], later, 100 * later / seconds[0], peak));
+}
+
+}  // namespace
+
+void TryCycles(const Bench& bench) {
+  TryCyclesWith(bench, "controller, evicting nothing", PolicyFlag("evict-nothing"));
+  TryCyclesWith(bench, "controller, dry run", "--dry-run");
+}
+
+void TryRun(const Bench& bench) {
+  e2e::ControlPlane& plane = bench.stage.plane();
+  e2e::Kubelet kubelet(plane.api());
+  e2e::WaitUntil("the kubelets are watching", [&] { return !kubelet.WatchedPods().empty(); });
+  // The controllers fill in defaults and statuses first.
+  const auto revision = [&] {
+    return e2e::Field(plane.api().Get("/api/v1/namespaces", {{"limit", "1"}}),
+                      "/metadata/resourceVersion");
+  };
+  e2e::WaitUntil("the controllers are at rest", [&] {
+    const std::string before = revision();
+    std::this_thread::sleep_for(std::chrono::seconds(3));
+    return revision() == before;
+  });
+
+  plane.audit().Clear();
+  const Cost cost = TimeProgram({OurBinary(), "run", bench.stage.kubeconfig_flag()}).cost;
+  const size_t moves = plane.audit().Evicted().size();
+  std::map<std::string, int> calls;
+  for (const e2e::AuditedRequest& request : plane.audit().Requests()) {
+    const bool reads = request.verb == "list" || request.verb == "watch";
+    ++calls[reads ? request.verb : request.verb + " " + request.resource];
+  }
+  std::vector<std::string> counts;
+  counts.reserve(calls.size());
+  for (const auto& [call, count] : calls) counts.push_back(fmt::format("{} {}", count, call));
+  bench.PrintRow(
+      "run", cost,
+      fmt::format("{} moves, {:.1f} a second; calls: {}", moves,
+                  static_cast<double>(moves) / cost.wall_seconds, fmt::join(counts, ", ")));
+}
+
+}  // namespace rebalancer::bench

@@ -1,0 +1,67 @@
+#include "measure/stage.h"
+
+#include <stdexcept>
+
+#include <absl/strings/escaping.h>
+#include <fmt/format.h>
+
+#include "generator/objects.h"
+#include "rebalancer/kube/api_client.h"
+
+namespace rebalancer::bench {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Etcd::Put would build a tree of each object, which takes minutes at this size.
+void Fill(const e2e::Etcd& etcd, const Layout& layout) {
+  constexpr size_t kPutsPerTransaction = 100;
+  kube::HttpClient client({.url = *kube::ParseUrl(etcd.url())});
+  std::vector<std::string> puts;
+  const auto commit = [&] {
+    const Result<kube::HttpResponse> response =
+        client.Send({.method = kube::Method::kPost,
+                     .path = "/v3/kv/txn",
+                     .body = fmt::format(R"({{"success":[{}]}})", fmt::join(puts, ","))});
+    if (!response.ok() || !response->Succeeded()) {
+      throw std::runtime_error("writing to etcd: " +
+                               (response.ok() ? response->body : MessageOf(response.status())));
+    }
+    puts.clear();
+  };
+  ForEachManifest(layout, [&](const Manifest& manifest) {
+    if (puts.size() == kPutsPerTransaction) commit();
+    std::string prefix(api::InfoOf(manifest.kind).resource);
+    if (manifest.kind == api::Kind::kNode) prefix = "minions";
+    if (manifest.kind == api::Kind::kService) prefix += "/specs";
+    if (!manifest.ns.empty()) prefix += "/" + manifest.ns;
+    puts.push_back(
+        fmt::format(R"({{"requestPut":{{"key":"{}","value":"{}"}}}})",
+                    absl::Base64Escape(fmt::format("/registry/{}/{}", prefix, manifest.name)),
+                    absl::Base64Escape(manifest.json)));
+  });
+  commit();
+}
+
+}  // namespace
+
+Stage::Stage(const Recipe& recipe)
+    : layout_(DrawLayout(recipe)),
+      plane_({.controllers_and_scheduler = recipe.shape == Shape::kStateless,
+              .fill = [this](const e2e::Etcd& etcd) { Fill(etcd, layout_); }}) {
+  // A cache that is still filling refuses a list with a selector.
+  for (const api::KindInfo& info : api::AllKinds()) {
+    const auto answers = [&] {
+      try {
+        plane_.api().Get(kube::ResourcePath(info.api_version, info.resource),
+                         {{"resourceVersion", "0"}, {"labelSelector", "nothing=has-this"}});
+        return true;
+      } catch (const std::runtime_error&) {
+        return false;
+      }
+    };
+    e2e::WaitUntil(fmt::format("the cache of {} is filled", info.resource), answers, 10min);
+  }
+}
+
+}  // namespace rebalancer::bench

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+
+#include "generator/layout.h"
+#include "harness/control_plane.h"
+
+namespace rebalancer::bench {
+
+// A real control plane that holds a generated cluster. Only Shape::kStateless gets controllers and
+// a scheduler. It is ready once every cache of the API server is filled.
+class Stage {
+ public:
+  explicit Stage(const Recipe& recipe);
+
+  const Layout& layout() const { return layout_; }
+  e2e::ControlPlane& plane() { return plane_; }
+  const e2e::Access& access() const { return access_; }
+  const std::string& kubeconfig_flag() const { return kubeconfig_flag_; }
+
+ private:
+  const Layout layout_;
+  e2e::ControlPlane plane_;
+  const e2e::Access access_ = plane_.TokenAccess();
+  const std::string kubeconfig_flag_ = "--kubeconfig=" + access_.Kubeconfig();
+};
+
+}  // namespace rebalancer::bench
