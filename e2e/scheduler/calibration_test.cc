@@ -2,6 +2,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <iostream>
+#include <set>
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>
@@ -55,11 +56,11 @@ std::vector<Json> Residents(Dice& dice, const std::vector<Node>& nodes) {
                           .Spec({{"nodeName", name_of(node)}})
                           .json());
   }
-  for (int i = 0; i < 400; ++i) {
+  for (int i = 0; i < 1200; ++i) {
     const std::string name = fmt::format("app{}", i);
     const int replicas = dice.OneOf({2, 3, 3, 4, 6, 9, 15});
     Workload set("apps/v1", "ReplicaSet", name);
-    set.Replicas(replicas).Requests(dice.OneOf({"10m", "20m", "50m"}), "64Mi");
+    set.Replicas(replicas).Requests(dice.OneOf({"5m", "10m", "20m"}), "32Mi");
     set.Merge({{"metadata", {{"uid", name}}}});
     if (dice.Percent(15)) set.SoftSpread(kZoneKey);
     if (dice.Percent(15)) set.PreferApartFrom(name, 100);
@@ -114,10 +115,11 @@ Wager WagerOn(LiveModel& model, const PodRef& victim) {
 }
 
 // Of some random victims, the one whose band has had the fewest evictions.
-Wager ChooseWager(LiveModel& model, Dice& dice, const std::vector<Band>& bands) {
+Wager ChooseWager(LiveModel& model, Dice& dice, const std::vector<Band>& bands,
+                  const std::set<std::string>& retired) {
   std::vector<PodRef> replicas;
   for (const PodRef& pod : model.store().tables().pods) {
-    if (pod->Owner() != nullptr) replicas.push_back(pod);
+    if (pod->Owner() != nullptr && !retired.contains(pod->Owner()->name)) replicas.push_back(pod);
   }
   std::vector<Wager> wagers(12);
   for (Wager& wager : wagers) wager = WagerOn(model, dice.Among(replicas));
@@ -132,9 +134,9 @@ TEST(Calibration, DISABLED_ConfidenceIsTheShareOfGains) {
   const std::vector<Node> nodes = UnevenNodes(dice, size != nullptr ? std::stoi(size) : 300);
   ControlPlane control_plane({.fill = [&](const Etcd& etcd) { etcd.Put(Residents(dice, nodes)); }});
   Api& api = control_plane.api();
-  // The scheduler knows the first half from its start-up, in name order, and sees the others come.
+  // The scheduler knows the first nodes from its start-up, in name order, and sees the others come.
   for (size_t i = 0; i < nodes.size(); ++i) {
-    if (i == nodes.size() / 2) {
+    if (i == nodes.size() * 2 / 5) {
       control_plane.scheduler().Restart();
       const Json probe = api.Create(BarePod("probe").json());
       WaitUntil("the scheduler works",
@@ -151,9 +153,10 @@ TEST(Calibration, DISABLED_ConfidenceIsTheShareOfGains) {
     if (pod != nullptr && pod->metadata.uid != victim_uid) landed = pod->spec.node_name;
   });
   std::vector<Band> bands(kBands.size());
+  std::set<std::string> retired;  // As in a run, a landing that is no gain ends a workload's moves.
   int foreseen = 0;
   for (int i = 0; i < kCalibrationEvictions; ++i) {
-    const Wager wager = ChooseWager(model, dice, bands);
+    const Wager wager = ChooseWager(model, dice, bands, retired);
     landed.clear();
     victim_uid = wager.victim->uid;
     Evict(api, *wager.victim);
@@ -162,6 +165,7 @@ TEST(Calibration, DISABLED_ConfidenceIsTheShareOfGains) {
     Band& band = bands[BandOf(wager.chance)];
     ++band.evictions;
     band.gains += wager.gains[node] ? 1 : 0;
+    if (!wager.gains[node]) retired.insert(wager.victim->Owner()->name);
     band.expected += wager.chance;
     foreseen += wager.foreseen[node] ? 1 : 0;
     api.Delete(PathOf(*wager.victim));

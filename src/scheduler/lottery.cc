@@ -6,8 +6,8 @@
 namespace rebalancer::scheduler {
 namespace {
 
-// Starting points tried, over all orders. Chances are exact to about one part in this many.
-constexpr size_t kStarts = 64;
+// Starting points tried in each order, and twice as many in a sole one.
+constexpr size_t kStarts = 32;
 constexpr uint32_t kNoSlot = std::numeric_limits<uint32_t>::max();
 
 // The feasible nodes of one class in some stretch of the scan. Only its best can win.
@@ -185,8 +185,9 @@ std::vector<Landing> DrawLandings(const Contest& contest) {
   if (feasible <= contest.sample_size) {
     lottery.Scan(contest.orders.front(), 1, 1);
   } else {
-    for (const ScanOrder& order : contest.orders)
-      lottery.Scan(order, kStarts / contest.orders.size(), 1.0 / kStarts);
+    const size_t starts = contest.orders.size() == 1 ? 2 * kStarts : kStarts;
+    const double each = 1.0 / static_cast<double>(starts * contest.orders.size());
+    for (const ScanOrder& order : contest.orders) lottery.Scan(order, starts, each);
   }
   return lottery.Landings();
 }

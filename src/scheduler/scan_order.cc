@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <random>
 #include <string_view>
 #include <utility>
 
 namespace rebalancer::scheduler {
 namespace {
+
+constexpr size_t kSmallestSample = 100;
 
 std::string_view LabelOr(const cluster::NodeRecord& node, std::string_view key,
                          std::string_view fallback) {
@@ -36,20 +39,31 @@ ScanOrder InterleaveZones(const cluster::NodeIndex& nodes, ScanOrder learned) {
 }  // namespace
 
 size_t SampleSize(size_t nodes, int32_t percentage_of_nodes_to_score) {
-  constexpr size_t kFewest = 100;
   const int64_t percentage = percentage_of_nodes_to_score > 0
                                  ? percentage_of_nodes_to_score
                                  : std::max<int64_t>(5, 50 - static_cast<int64_t>(nodes / 125));
-  return std::max(kFewest, nodes * percentage / 100);
+  return std::max(kSmallestSample, nodes * percentage / 100);
 }
 
 std::vector<ScanOrder> PlausibleScanOrders(const cluster::NodeIndex& nodes) {
-  ScanOrder learned(nodes.size());
-  std::iota(learned.begin(), learned.end(), 0);
-  std::vector<ScanOrder> orders = {InterleaveZones(nodes, learned)};
-  std::ranges::stable_sort(learned, {}, [&](cluster::NodeId node) { return nodes[node].created; });
-  ScanOrder by_age = InterleaveZones(nodes, std::move(learned));
-  if (by_age != orders.front()) orders.push_back(std::move(by_age));
+  ScanOrder by_name(nodes.size());
+  std::iota(by_name.begin(), by_name.end(), 0);
+  std::vector<ScanOrder> orders = {InterleaveZones(nodes, by_name)};
+  const auto created = [&](cluster::NodeId node) { return nodes[node].created; };
+  if (nodes.size() <= kSmallestSample || std::ranges::is_sorted(by_name, {}, created))
+    return orders;
+
+  // A prediction reads every node once for each order, so large clusters get fewer.
+  const size_t count = std::clamp<size_t>(10'000 / nodes.size(), 2, 8);
+  std::minstd_rand random;  // Unseeded, so that plans repeat.
+  for (size_t i = 1; i < count; ++i) {
+    ScanOrder learned = by_name;
+    // Creation times are whole seconds, which leaves the order within a batch open.
+    for (size_t j = 1; j < learned.size(); ++j) std::swap(learned[j], learned[random() % (j + 1)]);
+    std::ranges::stable_sort(learned, {}, created);
+    std::sort(learned.begin(), learned.begin() + std::ssize(learned) * (i - 1) / (count - 1));
+    orders.push_back(InterleaveZones(nodes, std::move(learned)));
+  }
   return orders;
 }
 

@@ -15,7 +15,7 @@ using ScanOrder = std::vector<cluster::NodeId>;
 
 // The scheduler takes one node from each zone in turn, in the order in which it learned of them.
 // That is name order for those it found at start-up and creation order for the rest. We cannot know
-// when it started, so these are the two extremes, or one order where they agree.
+// when it started, so these are the orders for several start times, or one where all agree.
 std::vector<ScanOrder> PlausibleScanOrders(const cluster::NodeIndex& nodes);
 
 }  // namespace rebalancer::scheduler
