@@ -138,8 +138,8 @@ void Cluster::Count(const Pod& pod, int sign) {
   const Footprint& footprint = pod.spec().resources.footprint;
   NodeLoad& load = loads_[pod.node];
   load.requested.Add(footprint.requests, sign);
-  load.scored.cpu += sign * footprint.scored.cpu;
-  load.scored.memory += sign * footprint.scored.memory;
+  load.scored.Add(footprint.scored, sign);
+  load.scored_without_sidecars.Add(footprint.scored_without_sidecars, sign);
   SetMember(load.pods, pod, sign);
   ++load_versions_[pod.node];
 

@@ -111,6 +111,29 @@ ScoredRequests Scored(const api::PodSpec& spec, AmountsOf amounts_of, const Amou
   return {.cpu = total.cpu, .memory = total.memory};
 }
 
+// Sidecars count only towards the start-up peak here, and each container is rounded on its own.
+ScoredRequests ScoredWithoutSidecars(const api::PodSpec& spec) {
+  const auto rounded = [](const Amounts& amounts, const ScoredRequests& when_absent) {
+    const api::Quantity* cpu = api::Find(amounts, "cpu");
+    const api::Quantity* memory = api::Find(amounts, "memory");
+    return ScoredRequests{cpu != nullptr ? cpu->milli : when_absent.cpu,
+                          memory != nullptr ? (memory->milli + 999) / 1000 : when_absent.memory};
+  };
+  ScoredRequests total;
+  for (const api::Container& container : spec.containers)
+    total.Add(rounded(container.resources.requests, kWhenAbsent), 1);
+  Amounts sidecars;
+  for (const api::Container& container : spec.init_containers) {
+    Amounts running = sidecars;
+    AddTo(running, container.resources.requests);
+    const ScoredRequests peak = rounded(running, kWhenAbsent);
+    total = {std::max(total.cpu, peak.cpu), std::max(total.memory, peak.memory)};
+    if (IsSidecar(container)) sidecars = std::move(running);
+  }
+  total.Add(rounded(spec.overhead, {}), 1);
+  return total;
+}
+
 QosClass QosOf(const api::PodSpec& spec) {
   bool any = false;
   bool guaranteed = true;
@@ -149,6 +172,7 @@ PodResources ResourcesOf(const api::PodSpec& spec, const api::PodStatus& status)
   resources.footprint.scored = pod_level.empty()
                                    ? Scored(spec, held_requests, kDefaults, {})
                                    : Scored(spec, held_requests, DefaultsExcept(held), pod_level);
+  resources.footprint.scored_without_sidecars = ScoredWithoutSidecars(spec);
   resources.limits =
       Resources::From(Total(OverContainers(spec, limits), spec.resources.limits, {}));
   resources.qos = QosOf(spec);

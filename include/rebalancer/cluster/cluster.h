@@ -21,6 +21,7 @@ class Workloads;
 struct NodeLoad {
   Resources requested;
   ScoredRequests scored;
+  ScoredRequests scored_without_sidecars;
   std::vector<const Pod*> pods;  // Those that hold room.
 };
 

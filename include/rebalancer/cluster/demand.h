@@ -23,6 +23,7 @@ struct Demand {
 struct Footprint {
   Resources requests;
   ScoredRequests scored;
+  ScoredRequests scored_without_sidecars;  // As schedulers before 1.32 count it.
 
   auto operator<=>(const Footprint&) const = default;
 };

@@ -31,6 +31,11 @@ struct ScoredRequests {
   int64_t cpu = 0;
   int64_t memory = 0;
 
+  void Add(const ScoredRequests& other, int sign) {
+    cpu += sign * other.cpu;
+    memory += sign * other.memory;
+  }
+
   auto operator<=>(const ScoredRequests&) const = default;
 };
 

@@ -14,6 +14,7 @@ struct Release {
   int minor = 34;
 
   bool counts_volume_attachments() const { return minor >= 32; }
+  bool scores_resident_sidecars() const { return minor >= 32; }
   bool balance_skips_empty_requests() const { return minor >= 33; }
   bool counts_sidecar_ports() const { return minor >= 34; }
   bool tests_namespace_selector_on_no_labels() const { return minor >= 34; }

@@ -61,6 +61,8 @@ bool FitsResources(const Cycle& cycle, cluster::NodeId node, std::vector<std::st
 int64_t ScoreNodeResourcesFit(const Cycle& cycle, cluster::NodeId node) {
   const cluster::Demand& demand = cycle.spec.resources.demand;
   const cluster::NodeLoad& load = cycle.cluster.load(node);
+  const cluster::ScoredRequests& scored =
+      cycle.release.scores_resident_sidecars() ? load.scored : load.scored_without_sidecars;
   const bool shaped = cycle.profile.fit_strategy == FitStrategy::kRequestedToCapacityRatio;
   int64_t sum = 0;
   int64_t weights = 0;
@@ -68,8 +70,8 @@ int64_t ScoreNodeResourcesFit(const Cycle& cycle, cluster::NodeId node) {
     const std::string_view name = resource.name;
     const int64_t allocatable = cycle.nodes[node].allocatable.Of(name);
     if (allocatable == 0 || (IsScalar(name) && demand.requests.Of(name) == 0)) continue;
-    const int64_t used = name == "cpu"      ? load.scored.cpu + demand.scored.cpu
-                         : name == "memory" ? load.scored.memory + demand.scored.memory
+    const int64_t used = name == "cpu"      ? scored.cpu + demand.scored.cpu
+                         : name == "memory" ? scored.memory + demand.scored.memory
                                             : load.requested.Of(name) + demand.requests.Of(name);
     const int64_t score = ScoreResource(cycle.profile, used, allocatable);
     if (shaped && score == 0) continue;
