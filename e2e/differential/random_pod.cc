@@ -156,7 +156,10 @@ void AddSpread(Dice& dice, Json& spec) {
                    {"whenUnsatisfiable", when},
                    {"maxSkew", dice.OneOf({1, 1, 2, 3})},
                    {"labelSelector", RandomPodSelector(dice)}};
-      if (when == "DoNotSchedule" && dice.Percent(35)) rule["minDomains"] = dice.Between(2, 6);
+      // Minima and eligible nodes matter only where many pods are counted.
+      if (dice.Percent(40))
+        rule["labelSelector"] = {{"matchExpressions", Json::array({Expression("app", "Exists")})}};
+      if (when == "DoNotSchedule" && dice.Percent(60)) rule["minDomains"] = dice.Between(3, 6);
       if (dice.Percent(50)) rule["nodeAffinityPolicy"] = dice.OneOf({"Honor", "Ignore", "Ignore"});
       if (dice.Percent(50)) rule["nodeTaintsPolicy"] = dice.OneOf({"Honor", "Honor", "Ignore"});
       if (!rule["labelSelector"].is_null() && dice.Percent(30))

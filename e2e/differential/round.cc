@@ -108,7 +108,7 @@ Round::PodRef Round::ChooseVictim() {
   const std::vector<PodRef> pods = Pods(IsReplacedPromptly);
   while (true) {
     PodRef pod = dice_.Among(pods);
-    if (dice_.Percent(15) || model_->scheduler().Filter(model_->Like(pod)).nodes().Count() > 1)
+    if (dice_.Percent(15) || ExpectAfter(pod, Victim::kGone).verdict.feasible.size() > 1)
       return pod;
   }
 }

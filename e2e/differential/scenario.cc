@@ -149,7 +149,7 @@ class ScenarioBuilder {
         AddClaim(fmt::format("data-{}-{}", name, i), name_space, "ReadWriteOnce");
       spec["volumeClaimTemplates"][0] = Claim("data");
     } else if (kind != "DaemonSet" && dice_.Percent(25)) {
-      const bool sole_user = dice_.Percent(40);
+      const bool sole_user = dice_.Percent(65);
       if (sole_user) replicas = 1;
       AddClaim(name, name_space, sole_user ? "ReadWriteOncePod" : "ReadWriteOnce");
       pod["spec"]["volumes"].push_back(
