@@ -14,6 +14,7 @@ void Health::ExpectWithin(Duration period) {
 void Health::ExpectNothing() {
   const std::lock_guard lock(mutex_);
   overdue_.reset();
+  failures_ = 0;
 }
 
 void Health::NoteCycle(const Status& result) {

@@ -33,8 +33,12 @@ Lease::~Lease() {
   if (waived_ || !MayEvict()) return;
   // Not cancellable, since this is what follows a SIGTERM.
   kube::ApiClient client(credentials_);
-  const Result<Record> seen = Get(client);
-  if (seen.ok() && seen->holder == identity_) Write(client, *seen, "").IgnoreError();
+  // A renewal that we have just abandoned may still get in between.
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    const Result<Record> seen = Get(client);
+    if (!seen.ok() || seen->holder != identity_ || !absl::IsAborted(Write(client, *seen, "")))
+      return;
+  }
 }
 
 bool Lease::MayEvict() const { return waived_ || Clock::now() < valid_until_.load(); }
@@ -84,18 +88,29 @@ Status Lease::Write(kube::ApiClient& client, const Record& seen, const std::stri
   return absl::OkStatus();
 }
 
-Result<bool> Lease::TryUntilDecided(Patience patience) {
+Result<bool> Lease::TryUntilDecided(Patience patience, const std::function<void()>& on_waiting) {
   kube::ApiClient client(credentials_, cancellation_);
   std::optional<Record> watched;
   Clock::time_point watched_since;
+  bool out_of_reach = false;
   do {
-    ASSIGN_OR_RETURN(const Record seen, Get(client));
+    const Result<Record> read = Get(client);
+    // A standby sits out an outage of the API server.
+    if (!read.ok() && watched && patience == Patience::kWaitForEver) {
+      LOG_IF(WARNING, !std::exchange(out_of_reach, true) && !cancellation_.IsCancelled())
+          << "Could not read the Lease: " << MessageOf(read.status());
+      continue;
+    }
+    out_of_reach = false;
+    ASSIGN_OR_RETURN(const Record seen, read);
     const bool taken = !seen.holder.empty() && seen.holder != identity_;
     // Clocks differ, so a lease lapses only when we have seen it unchanged for its whole duration.
     if (taken && (!watched || watched->renewed != seen.renewed || watched->holder != seen.holder)) {
       if (watched && patience == Patience::kGiveUpOnLiveHolder) return false;
       LOG_IF(INFO, !watched) << "Waiting for the Lease " << options_.ns << "/" << options_.name
                              << ", held by " << seen.holder;
+      if (!watched) on_waiting();
+      in_use_ = true;
       watched = seen;
       watched_since = Clock::now();
     }
@@ -108,19 +123,22 @@ Result<bool> Lease::TryUntilDecided(Patience patience) {
   return false;
 }
 
-Result<bool> Lease::Acquire(Patience patience) {
+Result<bool> Lease::Acquire(Patience patience, const std::function<void()>& on_waiting) {
+  // A waiver lasts one cycle, since an API server that is starting refuses everybody.
+  const bool was_waived = waived_.exchange(false);
   if (MayEvict()) return true;
   StopRenewing();
-  const Result<bool> acquired = TryUntilDecided(patience);
-  if (!options_.required &&
+  const Result<bool> acquired = TryUntilDecided(patience, on_waiting);
+  if (!options_.required && !in_use_ &&
       (absl::IsPermissionDenied(acquired.status()) || absl::IsNotFound(acquired.status()))) {
-    LOG(WARNING) << "We cannot take the Lease " << options_.ns << "/" << options_.name
-                 << ", so make sure that only one copy runs";
+    LOG_IF(WARNING, !was_waived) << "We cannot take the Lease " << options_.ns << "/"
+                                 << options_.name << ", so make sure that only one copy runs";
     return waived_ = true;
   }
   RETURN_IF_ERROR(WithContext(fmt::format("taking the Lease {}/{}", options_.ns, options_.name),
                               acquired.status()));
   if (*acquired) {
+    in_use_ = true;
     stop_renewing_ = Cancellation();
     renewer_ = std::thread([this, stop = stop_renewing_] { KeepRenewing(stop); });
   }

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <functional>
 #include <memory>
 #include <string>
 #include <thread>
@@ -24,8 +25,8 @@ class Lease {
   ~Lease();
 
   // True once we may evict: we hold it, or have no right to and it is not required. False if
-  // another copy keeps it, or on cancellation.
-  Result<bool> Acquire(Patience patience);
+  // another copy keeps it, or on cancellation. Calls `on_waiting` on finding another holder.
+  Result<bool> Acquire(Patience patience, const std::function<void()>& on_waiting);
   // Ask before each eviction.
   bool MayEvict() const;
 
@@ -40,7 +41,7 @@ class Lease {
 
   Result<Record> Get(kube::ApiClient& client) const;
   Status Write(kube::ApiClient& client, const Record& seen, const std::string& holder);
-  Result<bool> TryUntilDecided(Patience patience);
+  Result<bool> TryUntilDecided(Patience patience, const std::function<void()>& on_waiting);
   void KeepRenewing(const Cancellation& stop);
   void StopRenewing();
 
@@ -49,7 +50,8 @@ class Lease {
   const Cancellation cancellation_;
   const std::string identity_;
   std::string acquired_at_;
-  bool waived_ = false;
+  std::atomic<bool> waived_ = false;
+  bool in_use_ = false;  // We have held it, or seen it held, so it can no longer be waived.
   std::atomic<Clock::time_point> valid_until_{};
   Cancellation stop_renewing_;
   std::thread renewer_;

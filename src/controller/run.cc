@@ -86,15 +86,16 @@ class Runner {
  private:
   Result<bool> Lead() {
     if (session_.options.dry_run) return true;
-    if (!session_.lease.MayEvict()) {
+    const auto stand_by = [this] {
       // A standby needs no view, and nobody would drain its watches.
       session_.mirror.reset();
       session_.metrics.SetLeading(false);
       health_.ExpectNothing();
-    }
+    };
     Result<bool> leading =
         session_.lease.Acquire(session_.options.interval ? Lease::Patience::kWaitForEver
-                                                         : Lease::Patience::kGiveUpOnLiveHolder);
+                                                         : Lease::Patience::kGiveUpOnLiveHolder,
+                               stand_by);
     session_.metrics.SetLeading(leading.value_or(false));
     return leading;
   }
