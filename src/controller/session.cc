@@ -1,14 +1,34 @@
 #include "session.h"
 
+#include <utility>
+
 namespace rebalancer::controller {
+namespace {
+
+template <typename Notes>
+void AdoptNews(const Notes& before, const Notes& after, Notes& ours) {
+  for (const auto& [key, note] : after) {
+    const auto known = before.find(key);
+    if (known == before.end() || known->second != note) ours.insert_or_assign(key, note);
+  }
+}
+
+}  // namespace
 
 Status Session::Recollect() {
   ASSIGN_OR_RETURN(const std::optional<StoredMemory> stored, memory_store.Read(client));
   if (!stored) return absl::OkStatus();
   paused = stored->paused;
-  if (memory != stored_memory) return absl::OkStatus();
-  ASSIGN_OR_RETURN(stored_memory, Recall(stored->text));
-  memory = stored_memory;
+  ASSIGN_OR_RETURN(Memory found, Recall(stored->text));
+  if (memory == stored_memory) {
+    memory = found;
+  } else {
+    // Another copy may have had the Lease since we last wrote.
+    AdoptNews(stored_memory.workloads, found.workloads, memory.workloads);
+    AdoptNews(stored_memory.schedulers, found.schedulers, memory.schedulers);
+    AdoptNews(stored_memory.open_moves, found.open_moves, memory.open_moves);
+  }
+  stored_memory = std::move(found);
   return absl::OkStatus();
 }
 

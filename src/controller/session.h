@@ -30,7 +30,7 @@ struct Session {
   Memory stored_memory;
   bool paused = false;
 
-  // Reads the ConfigMap, unless that would lose what we have not been able to write.
+  // Reads the ConfigMap, and keeps what we have not been able to write.
   Status Recollect();
   // Writes it if anything has changed. `through` lets that outlast a cancellation.
   Status Remember(kube::ApiClient& through);
