@@ -1,5 +1,6 @@
 #include "rebalancer/controller/mirror.h"
 
+#include <algorithm>
 #include <condition_variable>
 #include <deque>
 #include <mutex>
@@ -16,8 +17,14 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// What a new watch has missed arrives just after it opens.
-constexpr auto kCatchingUp = 60ms;
+// What a new watch has missed arrives just after it opens. We wait for a lull, which a busy cluster
+// may never have.
+constexpr auto kLull = 60ms;
+constexpr auto kLongestCatchingUp = 1s;
+// An API server that has just started refuses everybody, until it has read its roles.
+constexpr auto kPassingRefusal = 10s;
+constexpr Duration kFirstListDelay = 1s;
+constexpr Duration kLongestListDelay = 30s;
 constexpr auto kForbiddenRecheck = 5min;
 
 Status NotOpen() { return absl::UnavailableError("the watch is not open yet"); }
@@ -27,9 +34,11 @@ struct Feed {
   api::Kind kind;
   std::thread thread;
   Clock::time_point next_list;
+  Duration list_delay = kFirstListDelay;
   // Guarded by the mirror's mutex.
   Status health = NotOpen();
-  Clock::time_point open_since;
+  std::optional<Clock::time_point> open_since;
+  Clock::time_point caught_up;
   Cancellation attempt;
   bool needs_list = false;
 };
@@ -52,9 +61,16 @@ struct Mirror::State {
 
   void Watch(Feed& feed, std::string version) {
     const auto enqueue = [&](api::ObjectChange&& change) {
-      Publish([&] { changes.push_back(std::move(change)); });
+      Publish([&] {
+        changes.push_back(std::move(change));
+        if (const Clock::time_point now = Clock::now(); now < feed.caught_up) {
+          feed.caught_up = std::clamp<Clock::time_point>(now + kLull, feed.caught_up,
+                                                         *feed.open_since + kLongestCatchingUp);
+        }
+      });
     };
     Duration delay = 0ms;
+    Clock::time_point refused_since = Clock::time_point::max();
     while (cancellation.SleepFor(delay)) {
       const Cancellation attempt = cancellation.Child();
       Publish([&] { feed.attempt = attempt; });
@@ -62,12 +78,21 @@ struct Mirror::State {
         Publish([&] {
           if (!attempt.IsCancelled()) feed.health = absl::OkStatus();
           feed.open_since = Clock::now();
+          // A server in trouble may be slow to send the backlog, or to say that it has none.
+          feed.caught_up = *feed.open_since + (delay > 0ms ? kLongestCatchingUp : kLull);
         });
       };
       const Clock::time_point began = Clock::now();
       kube::WatchResult result = kube::ApiClient(credentials, attempt)
                                      .Watch(feed.kind, version, enqueue, {.on_open = on_open});
       version = std::move(result.resource_version);
+      if (!absl::IsPermissionDenied(result.error)) {
+        refused_since = Clock::time_point::max();
+      } else if (feed.open_since) {
+        refused_since = std::min(refused_since, began);
+        if (began < refused_since + kPassingRefusal)
+          result.error = absl::UnavailableError(result.error.message());
+      }
       const bool failed = !result.error.ok() && !attempt.IsCancelled();
       const bool needs_list =
           result.end == kube::WatchResult::End::kExpired || absl::IsPermissionDenied(result.error);
@@ -105,16 +130,19 @@ struct Mirror::State {
             ? feed.health
             : client.List(feed.kind, put, kube::Freshness::kCurrent);
     const bool forbidden = absl::IsPermissionDenied(version.status()) && !IsEssential(feed.kind);
-    store.SetCoverage(feed.kind,
-                      forbidden ? cluster::Coverage::kForbidden : cluster::Coverage::kComplete);
+    // Even winding up must not conclude from part of a list that an object is gone.
+    const auto lacking = forbidden ? cluster::Coverage::kForbidden : cluster::Coverage::kAbsent;
+    store.SetCoverage(feed.kind, version.ok() ? cluster::Coverage::kComplete : lacking);
     std::erase(reading.origin.forbidden, feed.kind);
     if (forbidden) reading.origin.forbidden.push_back(feed.kind);
-    feed.next_list = Clock::now() + (forbidden ? kForbiddenRecheck : 1s);
+    feed.next_list = Clock::now() + (forbidden ? kForbiddenRecheck : feed.list_delay);
+    feed.list_delay = std::min(2 * feed.list_delay, kLongestListDelay);
     health = WithContext("listing again", version.ok() || forbidden ? NotOpen() : version.status());
 
     const std::lock_guard lock(mutex);
     feed.health = forbidden ? absl::OkStatus() : health;
     feed.needs_list = !version.ok();
+    if (forbidden) feed.open_since.reset();
     if (version.ok()) StartWatch(feed, *version);
   }
 
@@ -190,7 +218,11 @@ void Mirror::Sync(Duration wait, const Observer& observer) {
     const Clock::time_point now = Clock::now();
     for (Feed& feed : state.feeds) {
       if (feed.needs_list && now >= feed.next_list) expired.push_back(&feed);
-      if (now < feed.open_since + kCatchingUp) state.health.Update(NotOpen());
+      if (now < feed.caught_up) {
+        state.health.Update(NotOpen());
+      } else if (feed.health.ok()) {
+        feed.list_delay = kFirstListDelay;
+      }
       if (feed.health.ok() || absl::IsPermissionDenied(state.health)) continue;
       if (absl::IsPermissionDenied(feed.health) && !IsEssential(feed.kind)) {
         state.health = NotOpen();
