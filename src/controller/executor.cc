@@ -104,9 +104,13 @@ void Executor::Start(const planner::Decision& decision) {
 
   ++progress_;
   refusals_.erase(move.workload);
+  // Its waits count from the answer, which may have been long in coming.
+  underway.flight = Flight(decision, session_.mirror->cluster(), session_.policy.pacing);
   if (result.outcome == EvictionOutcome::kUnknown) {
     LOG(WARNING) << EvictionLogLine("No answer; watching what becomes of the pod", move)
                  << fmt::format(" err={:?}", result.message);
+    // Whatever took the answer may have silenced the watches too.
+    session_.mirror->ReopenWatches();
   } else {
     ResultOf(underway);
   }
