@@ -7,7 +7,7 @@ SOURCES = $(shell find $(wildcard src include test e2e bench fuzz) -name '*.cc' 
 CONFIGURE = cmake -S . -G Ninja --log-level=WARNING
 WITH_CONTROL_PLANE = tools=$$(scripts/control-plane-path.sh $(KUBERNETES_VERSION)) && PATH="$$tools:$$PATH"
 
-.PHONY: all demo test differential calibration side-by-side lint format clean
+.PHONY: all demo test differential calibration soak sanitized side-by-side lint format clean
 
 all:
 	$(CONFIGURE) -B build
@@ -42,6 +42,23 @@ calibration: build-e2e_scheduler
 side-by-side: build-e2e_upstream
 	@test -f "$(UPSTREAM)" || { echo "Set UPSTREAM to descheduler's binary." >&2; exit 2; }
 	$(WITH_CONTROL_PLANE) UPSTREAM="$$(realpath "$(UPSTREAM)")" build/e2e/e2e_upstream
+
+# SANITIZE is a value for -fsanitize=. Only the product is built with it, in a directory of its own.
+SOAK_CYCLES ?= 200
+SANITIZE ?=
+comma := ,
+SOAK_BUILD = build$(if $(SANITIZE),/sanitize-$(subst $(comma),-,$(SANITIZE)))
+
+# ASan's usual quarantine of 256 MB would look like a leak.
+soak: build-e2e_soak $(if $(SANITIZE),sanitized)
+	$(WITH_CONTROL_PLANE) E2E_SOAK_CYCLES=$(SOAK_CYCLES) E2E_BINARY=$(CURDIR)/$(SOAK_BUILD)/rebalancer \
+	  ASAN_OPTIONS=quarantine_size_mb=8 TSAN_OPTIONS=halt_on_error=1 build/e2e/e2e_soak
+
+sanitized:
+	$(if $(SANITIZE),,$(error set SANITIZE, as in SANITIZE=thread))
+	$(CONFIGURE) -B $(SOAK_BUILD) -DREBALANCER_SANITIZE=$(SANITIZE) -DCMAKE_UNITY_BUILD=ON \
+	  -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
+	cmake --build $(SOAK_BUILD) -j $(JOBS) --target rebalancer
 
 build-e2e_%:
 	scripts/install-packages.sh build test
