@@ -165,7 +165,11 @@ std::string ClusterInfoJson(const Value& cluster, const TlsOptions& tls) {
   for (const char* key : {"server", "tls-server-name", "insecure-skip-tls-verify", "proxy-url"}) {
     if (cluster[key].IsPresent()) CopyAsJson(cluster[key], json.Key(key));
   }
-  if (!tls.ca_pem.empty()) json.Field("certificate-authority-data", absl::Base64Escape(tls.ca_pem));
+  if (!tls.ca_pem.empty()) {
+    // A file's last newline was stripped, and a plugin may append more certificates.
+    json.Field("certificate-authority-data",
+               absl::Base64Escape(tls.ca_pem.ends_with('\n') ? tls.ca_pem : tls.ca_pem + '\n'));
+  }
   for (const Value& extension : cluster["extensions"].Items()) {
     if (TextAt(extension["name"]) == "client.authentication.k8s.io/exec") {
       CopyAsJson(extension["extension"], json.Key("config"));
