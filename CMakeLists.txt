@@ -33,6 +33,7 @@ include(cmake/default_policy.cmake)
 
 add_executable(rebalancer src/main.cc)
 target_link_libraries(rebalancer PRIVATE rebalancer_cli)
+include(cmake/packaging.cmake)
 
 if(REBALANCER_TESTS)
   enable_testing()

@@ -7,7 +7,7 @@ SOURCES = $(shell find $(wildcard src include test e2e bench fuzz) -name '*.cc' 
 CONFIGURE = cmake -S . -G Ninja --log-level=WARNING
 WITH_CONTROL_PLANE = tools=$$(scripts/control-plane-path.sh $(KUBERNETES_VERSION)) && PATH="$$tools:$$PATH"
 
-.PHONY: all demo test differential calibration soak sanitized side-by-side lint format clean
+.PHONY: all demo package test differential calibration soak sanitized side-by-side lint format clean
 
 all:
 	$(CONFIGURE) -B build
@@ -17,6 +17,11 @@ demo:
 	scripts/install-packages.sh build
 	$(MAKE) all
 	build/rebalancer plan --snapshot examples/outage.json
+
+package:
+	scripts/install-packages.sh build package
+	$(MAKE) all
+	cpack --config build/CPackConfig.cmake
 
 test:
 	scripts/install-packages.sh build test
