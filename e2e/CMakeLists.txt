@@ -35,3 +35,6 @@ foreach(suite IN LISTS entries)
     add_dependencies(e2e_tests e2e_${suite})
   endif()
 endforeach()
+
+# These cases run again, with descheduler's rights and command line.
+target_sources(e2e_install PRIVATE cases/basic_test.cc)

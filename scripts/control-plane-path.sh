@@ -1,6 +1,6 @@
 #!/bin/bash
 # Usage: control-plane-path.sh [KUBERNETES_VERSION]
-# Prints the directories, joined for PATH, that hold etcd, Prometheus and that version of
+# Prints the directories, joined for PATH, that hold etcd, Helm, Prometheus and that version of
 # Kubernetes. What is neither in KUBEBUILDER_ASSETS nor on PATH is installed into the user's cache.
 set -euo pipefail
 
@@ -42,6 +42,23 @@ install_kubernetes() {
   fi
 }
 
+install_helm() {
+  local -r prefix=$1 helm_version=4.2.0
+  local url
+  echo "Installing Helm $helm_version into $prefix"
+  rm -rf "$prefix"
+  if command -v micromamba >/dev/null; then
+    micromamba create -q -y -p "$prefix" --override-channels -c conda-forge \
+      "kubernetes-helm=$helm_version"
+  else
+    url=https://get.helm.sh/helm-v$helm_version-linux-$(dpkg --print-architecture).tar.gz
+    mkdir -p "$prefix/bin"
+    curl -fsSL --retry 3 -o "$prefix/helm.tar.gz" "$url"
+    echo "$(curl -fsSL --retry 3 "$url.sha256")  $prefix/helm.tar.gz" | sha256sum --check --quiet
+    tar -xf "$prefix/helm.tar.gz" -C "$prefix/bin" --strip-components=1 --wildcards '*/helm'
+  fi
+}
+
 # Installing Debian's package would start and enable a service, so it is only unpacked.
 unpack() (
   local -r package=$1 prefix=$2
@@ -60,14 +77,15 @@ if ! has_kubernetes; then
   PATH=$cache/kubernetes-$version/bin:$PATH
   has_kubernetes || install_kubernetes "$cache/kubernetes-$version" >&2
 fi
-PATH=$PATH:$cache/etcd/usr/bin:$cache/prometheus/usr/bin:$cache/pushgateway/usr/bin
+PATH=$PATH:$cache/etcd/usr/bin:$cache/prometheus/usr/bin:$cache/pushgateway/usr/bin:$cache/helm/bin
 hash -r
 command -v etcd >/dev/null || unpack etcd-server "$cache/etcd" >&2
 command -v prometheus >/dev/null || unpack prometheus "$cache/prometheus" >&2
 command -v prometheus-pushgateway >/dev/null || unpack prometheus-pushgateway "$cache/pushgateway" >&2
+command -v helm >/dev/null || install_helm "$cache/helm" >&2
 
 declare -a directories=()
-for program in "${programs[@]}" etcd prometheus prometheus-pushgateway; do
+for program in "${programs[@]}" etcd helm prometheus prometheus-pushgateway; do
   directories+=("$(dirname "$(command -v "$program")")")
 done
 printf '%s\n' "${directories[@]}" | uniq | paste -sd:

@@ -1,11 +1,19 @@
 #include "cases/basic_test.h"
 
-namespace rebalancer::e2e {
-namespace {
+#include <cstdlib>
 
-INSTANTIATE_TEST_SUITE_P(Administrator, Basic,
-                         testing::Values(Identity{.name = "administrator",
-                                                  .access = &Cluster::TokenAccess}));
+namespace rebalancer::e2e {
+
+void Basic::SetUp() {
+  product().access = GetParam().access(cluster());
+  if (GetParam().launcher) setenv("E2E_BINARY", GetParam().launcher(binary_).c_str(), 1);
+}
+
+void Basic::TearDown() {
+  if (GetParam().launcher) setenv("E2E_BINARY", binary_.c_str(), 1);
+}
+
+namespace {
 
 TEST_P(Basic, RepairsPreferredAntiAffinity) {
   cluster().AddNodes(3);

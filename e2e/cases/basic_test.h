@@ -13,6 +13,8 @@ struct Identity {
   std::string name;
   std::function<Access(Cluster&)> access;
   bool reads_volumes = true;
+  // Given the binary, returns a program to call in its place.
+  std::function<std::string(const std::string&)> launcher;
 };
 
 inline void PrintTo(const Identity& identity, std::ostream* out) { *out << identity.name; }
@@ -21,7 +23,11 @@ inline void PrintTo(const Identity& identity, std::ostream* out) { *out << ident
 //   INSTANTIATE_TEST_SUITE_P(Name, Basic, testing::Values(Identity{...}));
 class Basic : public ClusterTest, public testing::WithParamInterface<Identity> {
  protected:
-  void SetUp() override { product().access = GetParam().access(cluster()); }
+  void SetUp() override;
+  void TearDown() override;
+
+ private:
+  const std::string binary_ = Product().CommandFor({}).argv[0];
 };
 
 }  // namespace rebalancer::e2e
