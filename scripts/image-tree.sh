@@ -15,7 +15,7 @@ declare -a libraries
 mapfile -t libraries < <(ldd "$binary" | grep -o '/[^ ]*')
 cp --parents --dereference "${libraries[@]}" "$tree"
 # Their licences go with them.
-dpkg-query --search "${libraries[@]/#*\//*/}" | grep -v '^diversion' | cut -d: -f1 | sort -u |
+dpkg-query --search "${libraries[@]/#/*}" | grep -v '^diversion' | cut -d: -f1 | sort -u |
   while read -r package; do
     cp --parents --dereference "/usr/share/doc/$package/copyright" "$tree"
   done
