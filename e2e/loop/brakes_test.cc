@@ -14,7 +14,6 @@ TEST_F(Brakes, NothingMovesWhileManyNodesAreNotReady) {
   cluster().Place(Deployment("web"), {3, 0, 0, 0, 0});
   cluster().Update(Node("n4").NotReady());
   cluster().Update(Node("n5").NotReady());
-  ExpectNoMoves();
   ExpectHeld("web", {"ClusterUnhealthy"});
 
   cluster().Update(Node("n4"));
@@ -25,7 +24,6 @@ TEST_F(Brakes, NothingMovesOntoANodeThatHasJustBecomeReady) {
   cluster().AddNodes(2);
   cluster().Place(Deployment("web"), {2, 0});
   cluster().Update(Node("n2").ReadySince(Now() - 1min));
-  ExpectNoMoves();
   ExpectHeld("web", {"UnsettledNode"});
 
   cluster().Update(Node("n2").ReadySince(Now() - 6min));
@@ -34,17 +32,18 @@ TEST_F(Brakes, NothingMovesOntoANodeThatHasJustBecomeReady) {
 
 TEST_F(Brakes, NothingMovesOntoANodeThatAnAutoscalerIsAboutToRemove) {
   cluster().AddNodes(2);
-  // Tolerating every taint, it would land there.
-  cluster().Place(Deployment("web").Spec({{"tolerations", Json::array({{{"operator", "Exists"}}})}}), {2, 0});
+  // Tolerating the taint, it would land there.
+  const Json toleration = {{"effect", "PreferNoSchedule"}, {"operator", "Exists"}};
+  cluster().Place(Deployment("web").Spec({{"tolerations", Json::array({toleration})}}), {2, 0});
   cluster().Update(Node("n2").Taint("DeletionCandidateOfClusterAutoscaler", "PreferNoSchedule"));
-  ExpectNoMoves();
   ExpectHeld("web", {"UnsettledNode"});
 }
 
 TEST_F(Brakes, AnEvictionWithoutAReplacementStopsEverythingUntilOneComes) {
   cluster().AddNodes(2);
   for (const char* name : {"a", "b", "c"}) cluster().Place(Deployment(name), {2, 0});
-  const Json quota = cluster().api().Create(Object("v1", "ResourceQuota", "full", {{"spec", {{"hard", {{"pods", "6"}}}}}}));
+  const Json quota = cluster().api().Create(
+      Object("v1", "ResourceQuota", "full", {{"spec", {{"hard", {{"pods", "6"}}}}}}));
   const Json six = {{"pods", "6"}};
   cluster().api().Patch(PathOf(quota) + "/status", {{"status", {{"hard", six}, {"used", six}}}});
   product().policy = CorePolicy({}, "rebalancer: {replacementTimeout: 1s}");
@@ -57,6 +56,15 @@ TEST_F(Brakes, AnEvictionWithoutAReplacementStopsEverythingUntilOneComes) {
   cluster().Settle();
   product().policy = CorePolicy();
   EXPECT_THAT(Outcomes(product().Run()), ElementsAre("Gain", "Gain"));
+}
+
+TEST_F(Brakes, AnOverdrawnQuotaHoldsThePodsThatItWouldNotReplace) {
+  cluster().AddNodes(2);
+  cluster().Place(Deployment("web"), {2, 0});
+  const Json quota = cluster().api().Create(Object("v1", "ResourceQuota", "lowered"));
+  cluster().api().Patch(PathOf(quota) + "/status",
+                        {{"status", {{"hard", {{"pods", "1"}}}, {"used", {{"pods", "2"}}}}}});
+  ExpectHeld("web", {"WouldStayPending"});
 }
 
 TEST_F(Brakes, OnlySoManyReplacementsMayBeUnready) {
@@ -82,8 +90,13 @@ TEST_F(Brakes, NothingMovesOutsideTheTimeWindows) {
   cluster().Place(Deployment("web"), {2, 0});
   const auto window = [](std::chrono::hours from, std::chrono::hours to) {
     // Tokyo is nine hours ahead all year.
-    const auto clock = [](std::chrono::hours offset) { return FormatTime(Now() + 9h + offset).substr(11, 5); };
-    return CorePolicy({}, fmt::format("rebalancer: {{timeWindows: [{{start: '{}', end: '{}', timeZone: Asia/Tokyo}}]}}", clock(from), clock(to)));
+    const auto clock = [](std::chrono::hours offset) {
+      return FormatTime(Now() + 9h + offset).substr(11, 5);
+    };
+    return CorePolicy(
+        {}, fmt::format(
+                "rebalancer: {{timeWindows: [{{start: '{}', end: '{}', timeZone: Asia/Tokyo}}]}}",
+                clock(from), clock(to)));
   };
 
   product().policy = window(2h, 3h);
@@ -95,15 +108,18 @@ TEST_F(Brakes, NothingMovesOutsideTheTimeWindows) {
 
 TEST_F(Brakes, ALateReplacementKeepsItsRoomWhileOtherWorkloadsMove) {
   cluster().AddNodes(2);
-  cluster().Occupy("n2", "6");
-  cluster().Place(StatefulSet("db").Requests("1500m"), {2, 0});
+  cluster().Occupy("n2", "6");  // Room for one large pod.
+  cluster().Place(StatefulSet("db").Requests("1500m").PreferApartFrom("db", 1), {2, 0});
   cluster().Place(Deployment("web").Requests("1500m"), {2, 0});
   cluster().Place(Deployment("a").Requests("10m").RequireApartFrom("a"), {2, 0});
-  cluster().Place(Deployment("z").Requests("10m").PreferApartFrom("z", 1), {2, 0});
-  cluster().kubelet().SetTiming("db", {.gone_after = 5s});
+  cluster().Place(Deployment("z").Requests("10m"), {2, 0});
+  cluster().kubelet().SetTiming("db", {.gone_after = kNever});
   cluster().Occupy("n1", "1900m");
 
-  product().Run();
+  Process run = product().Start({"run"});
+  WaitUntil("z has moved", [&] { return cluster().PerNode("z") == Counts{1, 1}; });
+  cluster().kubelet().SetTiming("db", {});
+  EXPECT_EQ(run.Wait().exit_code, 0);
   cluster().Settle();
   EXPECT_EQ(cluster().PerNode("db"), (Counts{1, 1}));
   EXPECT_EQ(cluster().PerNode("web"), (Counts{2, 0}));

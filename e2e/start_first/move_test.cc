@@ -25,7 +25,8 @@ TEST_F(StartFirst, ItIsOffUnlessThePolicyOrAnAnnotationAsks) {
   product().policy = PolicyWith("");
   ExpectHeld("web", {"LastReadyReplica"});
 
-  cluster().api().Patch(kWebPath, {{"metadata", {{"annotations", {{"rebalancer.io/start-first", "true"}}}}}});
+  cluster().api().Patch(kWebPath,
+                        {{"metadata", {{"annotations", {{"rebalancer.io/start-first", "true"}}}}}});
   cluster().Settle();
   product().Run();
   ExpectMoved();
@@ -38,7 +39,7 @@ TEST_F(StartFirst, AReplacementThatNeverGetsReadyIsUndone) {
 
   EXPECT_THAT(Outcomes(product().Run()), ElementsAre("Undone"));
   ExpectUndone();
-  ExpectHeld("web", {"BackedOff"});
+  EXPECT_THAT(HeldReasons(product().Run(), "web"), ElementsAre("BackedOff"));
 }
 
 TEST_F(StartFirst, TheEndOfARunUndoesAMoveThatIsUnderWay) {
@@ -99,7 +100,8 @@ TEST_F(StartFirst, ThePodIsHeldWhereTwoCopiesCannotCoexist) {
     EXPECT_THAT(run["held"].dump(), HasSubstr(why));
   };
   const auto set_strategy = [&](const char* type, const Json& rolling) {
-    cluster().api().Patch(kWebPath, {{"spec", {{"strategy", {{"type", type}, {"rollingUpdate", rolling}}}}}});
+    cluster().api().Patch(kWebPath,
+                          {{"spec", {{"strategy", {{"type", type}, {"rollingUpdate", rolling}}}}}});
   };
 
   set_strategy("Recreate", nullptr);
@@ -110,7 +112,8 @@ TEST_F(StartFirst, ThePodIsHeldWhereTwoCopiesCannotCoexist) {
 
   const Json quota = cluster().api().Create(Object("v1", "ResourceQuota", "tight"));
   const Json cpu = {{"requests.cpu", "150m"}};
-  cluster().api().Patch(PathOf(quota) + "/status", {{"status", {{"hard", cpu}, {"used", {{"requests.cpu", "100m"}}}}}});
+  cluster().api().Patch(PathOf(quota) + "/status",
+                        {{"status", {{"hard", cpu}, {"used", {{"requests.cpu", "100m"}}}}}});
   expect_held("quota tight");
   cluster().api().Delete(PathOf(quota));
 

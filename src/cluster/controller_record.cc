@@ -50,7 +50,8 @@ ControllerRecord RecordController(api::StatefulSet set, PodRecorder& recorder) {
       .strategy = set.update_strategy,
       .partition = set.partition,
       .first_ordinal = set.first_ordinal,
-      .observed = set.observed_generation >= set.metadata.generation,
+      .observed =
+          set.observed_generation == 0 || set.observed_generation >= set.metadata.generation,
       .current_revision = std::move(set.current_revision),
       .update_revision = std::move(set.update_revision),
   };

@@ -23,6 +23,7 @@ NodeRecord RecordNode(api::Node node, Pool<std::string>& names, Pool<api::NodeIm
       .allocatable = Resources::From(node.allocatable),
       .max_pods = max_pods != nullptr ? max_pods->milli / 1000 : 0,
       .created = node.metadata.creation_timestamp.value_or(Time()),
+      .ready = true,  // Unless a condition says otherwise.
       .cordoned = node.unschedulable,
   };
   record.labels.shrink_to_fit();
@@ -30,8 +31,8 @@ NodeRecord RecordNode(api::Node node, Pool<std::string>& names, Pool<api::NodeIm
   for (api::NodeImage& image : node.images)
     record.images.push_back(images.Intern(std::move(image)));
   for (const api::Condition& condition : node.conditions) {
-    if (condition.type != "Ready" || condition.status != api::ConditionStatus::kTrue) continue;
-    record.ready = true;
+    if (condition.type != "Ready") continue;
+    record.ready = condition.status == api::ConditionStatus::kTrue;
     record.ready_since = condition.last_transition_time.value_or(Time());
   }
   record.leaving = node.metadata.deletion_timestamp.has_value() ||

@@ -124,7 +124,9 @@ MoveResult& Executor::ResultOf(Underway& underway) {
     underway.listed = report_.plan.moves.size();
     report_.plan.moves.push_back(move);
     report_.results->emplace_back();
-    if (UsesMeasuredUsage(session_.policy.settings, move)) cooling_.push_back(move.workload);
+    if (UsesMeasuredUsage(session_.policy.settings, move)) {
+      session_.memory.CoolDown(move.workload, Now(), session_.policy.pacing);
+    }
   }
   return (*report_.results)[*underway.listed];
 }
@@ -342,8 +344,7 @@ Status Executor::WindUp(kube::ApiClient& client) {
   }
   underway_.clear();
   for (const auto& [time, workload] : std::exchange(retries_, {})) planner_.Resume(workload);
-  for (const std::string& workload : cooling_)
-    session_.memory.CoolDown(workload, Now(), session_.policy.pacing);
+
   RETURN_IF_ERROR(undo_failure_);
   if (!cannot_evict_ || !report_.plan.moves.empty()) return absl::OkStatus();
   return absl::PermissionDeniedError("no move could be made: " + *cannot_evict_);

@@ -67,7 +67,6 @@ class Executor {
   std::multimap<Clock::time_point, std::string> retries_;  // Workloads to resume.
   std::map<std::string, int> refusals_;                    // In a row, by workload.
   Clock::time_point throttled_until_;
-  std::vector<std::string> cooling_;  // Workloads moved for measured usage.
 
   uint64_t progress_ = 0;
   bool any_landed_ = false;

@@ -14,6 +14,9 @@ namespace {
 constexpr const char* kLeaseApi = "coordination.k8s.io/v1";
 constexpr std::chrono::seconds kLeaseCallTimeout(3);
 
+constexpr std::chrono::minutes kClockSkew(1);
+constexpr std::chrono::seconds kLongestOneShotWait(45);
+
 std::string NewIdentity() {
   std::random_device random;
   return fmt::format("{}_{:08x}{:08x}", Hostname(), random(), random());
@@ -104,7 +107,7 @@ Result<bool> Lease::TryUntilDecided(Patience patience, const std::function<void(
     out_of_reach = false;
     ASSIGN_OR_RETURN(const Record seen, read);
     const bool taken = !seen.holder.empty() && seen.holder != identity_;
-    // Clocks differ, so a lease lapses only when we have seen it unchanged for its whole duration.
+    // Clocks differ, so a recent lease lapses only when we have seen it unchanged for its duration.
     if (taken && (!watched || watched->renewed != seen.renewed || watched->holder != seen.holder)) {
       if (watched && patience == Patience::kGiveUpOnLiveHolder) return false;
       LOG_IF(INFO, !watched) << "Waiting for the Lease " << options_.ns << "/" << options_.name
@@ -114,7 +117,13 @@ Result<bool> Lease::TryUntilDecided(Patience patience, const std::function<void(
       watched = seen;
       watched_since = Clock::now();
     }
-    if (taken && Clock::now() < watched_since + seen.duration) continue;
+    const bool long_dead =
+        ParseTime(seen.renewed).value_or(Now()) + seen.duration + kClockSkew < Now();
+    if (taken && !long_dead && Clock::now() < watched_since + seen.duration) {
+      if (patience == Patience::kGiveUpOnLiveHolder && seen.duration > kLongestOneShotWait)
+        return false;
+      continue;
+    }
     const Status written = Write(client, seen, identity_);
     if (written.ok()) return true;
     if (!absl::IsAborted(written)) return written;

@@ -184,6 +184,18 @@ class YamlTreeBuilder : public YAML::EventHandler {
   int document_start_ = -1;
 };
 
+// yaml-cpp's own words do not name what an editor or a web page has slipped in.
+std::string CauseOf(const YAML::Exception& error, std::string_view text) {
+  const auto has = [&](std::string_view part) { return text.find(part) != std::string_view::npos; };
+  if (error.msg == YAML::ErrorMsg::EOF_IN_SCALAR) return "a quote is never closed";
+  // What follows a colon in its messages is a piece of the input.
+  std::string cause = error.msg.substr(0, error.msg.find(':'));
+  if (has("\n\t")) cause += "; indent with spaces, not tabs";
+  if (has("\u00a0")) cause += "; replace the no-break spaces by plain ones";
+  if (text.starts_with("```")) cause += "; remove the Markdown fence";
+  return cause;
+}
+
 }  // namespace
 
 Parsed ParseYaml(std::string_view text, Secrecy secrecy) {
@@ -198,11 +210,7 @@ Parsed ParseYaml(std::string_view text, Secrecy secrecy) {
   } catch (const YamlRefusal& refusal) {
     parsed.error = {refusal.line, refusal.what()};
   } catch (const YAML::Exception& error) {
-    const bool unclosed = error.msg == YAML::ErrorMsg::EOF_IN_SCALAR;
-    // What follows a colon in yaml-cpp's messages is a piece of the input.
-    parsed.error = {error.mark.line + 1,
-                    "not valid YAML: " + (unclosed ? "a quote is never closed"
-                                                   : error.msg.substr(0, error.msg.find(':')))};
+    parsed.error = {error.mark.line + 1, "not valid YAML: " + CauseOf(error, text)};
   }
   return parsed;
 }

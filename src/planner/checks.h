@@ -48,6 +48,10 @@ struct BudgetVerdict {
 };
 BudgetVerdict CheckBudgets(const Facts& facts, const cluster::Pod& pod, Method method);
 
+// Names a quota that would refuse the replacement. Scopes are not read, so any quota counts.
+std::optional<std::string> QuotaWithoutRoom(const cluster::Store& store,
+                                            const cluster::PodRecord& pod, Method method);
+
 Method MethodFor(const Facts& facts, const cluster::Pod& pod);
 std::optional<Hold> CheckStartFirst(const Facts& facts, const cluster::Pod& pod);
 

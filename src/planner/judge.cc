@@ -130,6 +130,10 @@ std::optional<Hold> Judge::Screen(const cluster::Pod& pod, const Roll& roll,
   if (claims.empty()) return first_hold;
   if (method == Method::kStartFirst) {
     if (auto hold = CheckStartFirst(facts_, pod)) return hold;
+  } else if (auto quota = QuotaWithoutRoom(facts_.cluster.store(), *pod.record, method);
+             quota && pod.ready) {
+    return Hold{HoldReason::kWouldStayPending, "its replacement would be refused: " + *quota,
+                "raise the quota"};
   }
   // A spent budget is reported only for a move that is worth waiting for.
   if (auto hold = CheckBudgets(facts_, pod, method).hold;

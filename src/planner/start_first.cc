@@ -51,30 +51,6 @@ std::optional<Hold> CheckSharedVolumes(const cluster::Store& store, const cluste
   return std::nullopt;
 }
 
-// In thousandths, as quotas count.
-int64_t QuotaCharge(std::string_view key, const cluster::PodResources& pod) {
-  if (key == "pods" || key == "count/pods") return 1000;
-  const bool limit = key.starts_with("limits.");
-  if (limit || key.starts_with("requests.")) key.remove_prefix(key.find('.') + 1);
-  return (limit ? pod.limits : pod.demand.requests).Of(key) * (key == "cpu" ? 1 : 1000);
-}
-
-std::optional<Hold> CheckQuotas(const cluster::Store& store, const cluster::PodRecord& pod) {
-  const auto& quotas = store.tables().quotas;
-  for (auto quota = quotas.lower_bound({pod.ns(), ""});
-       quota != quotas.end() && quota->first.ns == pod.ns(); ++quota) {
-    for (const auto& [key, hard] : quota->second.hard) {
-      const api::Quantity* used = api::Find(quota->second.used, key);
-      const int64_t charge = QuotaCharge(key, pod.spec->resources);
-      if (charge > 0 && charge > hard.milli - (used != nullptr ? used->milli : 0)) {
-        return CannotStartFirst(
-            fmt::format("quota {} has no room for more {}", quota->first.name, key));
-      }
-    }
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
 Method MethodFor(const Facts& facts, const cluster::Pod& pod) {
@@ -108,7 +84,9 @@ std::optional<Hold> CheckStartFirst(const Facts& facts, const cluster::Pod& pod)
     return CannotStartFirst("its ReplicaSet does not select on pod-template-hash");
   if (auto hold = CheckSelectors(pod)) return hold;
   if (auto hold = CheckSharedVolumes(store, *pod.record)) return hold;
-  return CheckQuotas(store, *pod.record);
+  if (auto quota = QuotaWithoutRoom(store, *pod.record, Method::kStartFirst))
+    return CannotStartFirst(*quota);
+  return std::nullopt;
 }
 
 }  // namespace rebalancer::planner

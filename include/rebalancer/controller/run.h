@@ -21,8 +21,8 @@ struct LeaseOptions {
   bool required = false;
   std::string ns = kDefaultStateNamespace;
   std::string name = "rebalancer";
-  Duration duration = std::chrono::seconds(30);
-  Duration renew_deadline = std::chrono::seconds(20);
+  Duration duration = std::chrono::seconds(15);
+  Duration renew_deadline = std::chrono::seconds(10);
   Duration retry_period = std::chrono::seconds(2);
 };
 

@@ -62,6 +62,7 @@ class Value {
   template <typename Table>
   auto Enum(const Table& table) const {
     std::vector<std::string_view> names;
+    names.reserve(std::size(table));
     for (const auto& choice : table) names.emplace_back(choice.first);
     const std::optional<size_t> index = OneOf(names);
     return index ? std::optional(std::next(std::begin(table), *index)->second) : std::nullopt;
