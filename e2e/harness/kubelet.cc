@@ -93,11 +93,11 @@ std::string Kubelet::Relist() {
   const Json list = api_.Get(kAllPods);
   const std::lock_guard lock(mutex_);
   std::map<std::string, Tracked> missing = pods_;
-  std::map<int64_t, PodState> by_version;
+  std::multimap<int64_t, PodState> by_version;  // One etcd transaction has one version.
   for (const Json& item : list.at("items")) {
     const PodState pod = PodState::Of(item);
     missing.erase(pod.uid);
-    by_version[pod.version] = pod;
+    by_version.emplace(pod.version, pod);
   }
   for (auto& [uid, pod] : missing) {
     pod.state.gone = true;

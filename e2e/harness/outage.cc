@@ -74,6 +74,8 @@ Outage::Outage(Cluster& cluster, int nodes, uint32_t seed) : cluster_(cluster) {
     if (zone == lost_zone || i / 3 % 9 < 4 + i % 3 % 2) {
       returning.push_back(node);
       node.Cordoned();
+    } else {
+      open_nodes_[zone].push_back(name);
     }
     cluster.Add(node);
   }
@@ -88,6 +90,10 @@ void Outage::AddWorkloads(int count, uint32_t seed) {
   constexpr std::array kReplicas = {1, 2, 2, 3, 3, 3, 4, 5, 6, 6, 8, 9, 12, 12};
   constexpr std::array kCpu = {"50m", "100m", "100m", "200m", "250m", "400m"};
   constexpr std::array kMemory = {"128Mi", "256Mi", "512Mi", "1Gi"};
+  const bool large = zone_of_.size() > kLargestFullyScored;
+  std::vector<Json> stored;
+  // It would delete pods that come before their owner, and add some to an owner that comes first.
+  if (large) cluster_.controller_manager().Kill();
   for (int i = 0; i < count; ++i) {
     const std::string name = fmt::format("app{:04}", i);
     Traits& traits = workloads_[name];
@@ -123,7 +129,59 @@ void Outage::AddWorkloads(int count, uint32_t seed) {
     if (random() % 4 == 0) workload.Label("mesh", "on");
     if (random() % 2 == 0) cluster_.Add(Service(name));
     if (random() % 3 == 0) cluster_.Add(MaxUnavailable(name, 1));
-    cluster_.Add(workload.Replicas(replicas));
+    workload.Replicas(replicas);
+    if (large && workload.json()["kind"] == "Deployment") {
+      Store(workload, random, stored);
+    } else {
+      cluster_.Add(workload);
+    }
+  }
+  if (!large) return;
+  cluster_.etcd().Put(stored);
+  cluster_.RestartApiServer();  // So that its caches have them before any controller lists.
+  cluster_.controller_manager().Restart();
+}
+
+// Deals the replicas to the open zones in turn, and to each zone's nodes likewise.
+void Outage::Store(const Workload& deployment, std::mt19937& random, std::vector<Json>& objects) {
+  const std::string name = deployment.name();
+  const auto owned_by = [](const Json& owner) {
+    return Json::array({{{"apiVersion", "apps/v1"},
+                         {"kind", owner["kind"]},
+                         {"name", owner["metadata"]["name"]},
+                         {"uid", owner["metadata"]["uid"]},
+                         {"controller", true}}});
+  };
+  Json parent = deployment.json();
+  parent["metadata"].update({{"uid", name}, {"generation", 1}});
+  parent["metadata"]["annotations"]["deployment.kubernetes.io/revision"] = "1";
+  Json set = parent;
+  set["kind"] = "ReplicaSet";
+  set["metadata"].update(
+      {{"name", name + "-1"}, {"uid", name + "-1"}, {"ownerReferences", owned_by(parent)}});
+  set["spec"]["selector"]["matchLabels"]["pod-template-hash"] = "1";
+  set["spec"]["template"]["metadata"]["labels"]["pod-template-hash"] = "1";
+  set["metadata"]["labels"] = set["spec"]["template"]["metadata"]["labels"];
+  objects.insert(objects.end(), {parent, set});
+
+  Json pod = Object("v1", "Pod", "", set["spec"]["template"]);
+  pod["metadata"]["ownerReferences"] = owned_by(set);
+  pod["status"] = {{"phase", "Running"}};
+  pod["status"]["conditions"][0] = {
+      {"type", "Ready"}, {"status", "True"}, {"lastTransitionTime", FormatTime(Now() - 24h)}};
+  if (pod["metadata"]["labels"].contains("mesh")) {
+    pod["spec"]["containers"].push_back(R"({"name": "proxy", "image": "example.com/proxy:1",
+        "resources": {"requests": {"cpu": "100m", "memory": "128Mi"}}})"_json);
+    pod["spec"]["volumes"][0] = {{"name", "proxy-data"}, {"emptyDir", Json::object()}};
+  }
+  const uint32_t first_zone = random() % 2;
+  for (uint32_t i = 0; i < parent["spec"]["replicas"]; ++i) {
+    std::deque<std::string>& nodes = std::next(open_nodes_.begin(), (first_zone + i) % 2)->second;
+    const bool doubles_up = i >= 2 && !workloads_.at(name).declares_hosts && random() % 6 == 0;
+    if (!doubles_up) std::rotate(nodes.begin(), nodes.begin() + 1, nodes.end());
+    pod["metadata"]["name"] = fmt::format("{}-1-{}", name, i);
+    pod["spec"]["nodeName"] = nodes.front();
+    objects.push_back(pod);
   }
 }
 

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <map>
+#include <random>
 #include <string>
 #include <vector>
 
@@ -19,9 +21,14 @@ struct Excess {
 };
 
 // A seeded cluster of three zones after an outage: two mixed workloads and eleven pods a node,
-// scheduled while one zone and some other nodes were cordoned, and all of those open again.
+// scheduled while one zone and some other nodes were cordoned, and all of those open again. Above
+// kLargestFullyScored nodes, Deployments and their pods are written straight to etcd to save time,
+// with some replicas doubled up on a node.
 class Outage {
  public:
+  // Above this many nodes the scheduler scores only a sample.
+  static constexpr int kLargestFullyScored = 100;
+
   // The API server injects sidecars, for which it needs these options and version 1.34 or later.
   static ControlPlaneOptions Options();
 
@@ -39,11 +46,13 @@ class Outage {
   };
 
   void AddWorkloads(int count, uint32_t seed);
+  void Store(const Workload& deployment, std::mt19937& random, std::vector<Json>& objects);
   std::map<std::string, int> ByZone(const std::map<std::string, int>& by_node) const;
 
   Cluster& cluster_;
   std::map<std::string, std::string> zone_of_;
   std::map<std::string, Traits> workloads_;
+  std::map<std::string, std::deque<std::string>> open_nodes_;  // By zone, next in turn first.
 };
 
 // The fewest moves that lead from one placement to the other.

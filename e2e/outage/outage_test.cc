@@ -10,9 +10,6 @@
 namespace rebalancer::e2e {
 namespace {
 
-// Above this many nodes the scheduler scores only a sample.
-constexpr int kLargestFullyScored = 100;
-
 int NodeCount() {
   const char* count = std::getenv("E2E_OUTAGE_NODES");
   return count != nullptr ? std::stoi(count) : 27;
@@ -68,8 +65,8 @@ TEST_P(AfterAnOutage, OneRunRepairsTheClusterWithoutWaste) {
   EXPECT_LE(wasted * 50, evictions);
   EXPECT_GE(gains * 50, evictions * 49);
   EXPECT_EQ(pending, 0);
-  if (nodes <= kLargestFullyScored) {
-    EXPECT_LE(after.nodes * 10, before.nodes);
+  EXPECT_LE(after.nodes * 10, before.nodes);
+  if (nodes <= Outage::kLargestFullyScored) {
     EXPECT_EQ(second_run, 0);
   }
   for (const auto& [workload, placement] : start) {
