@@ -6,10 +6,12 @@
 
 namespace rebalancer::e2e {
 
-inline constexpr const char* kStatePath = "/api/v1/namespaces/kube-system/configmaps/rebalancer-state";
+inline constexpr const char* kStatePath =
+    "/api/v1/namespaces/kube-system/configmaps/rebalancer-state";
 
 inline Json StateMap(const Json& data) {
-  return Object("v1", "ConfigMap", "rebalancer-state", {{"metadata", {{"namespace", "kube-system"}}}, {"data", data}});
+  return Object("v1", "ConfigMap", "rebalancer-state",
+                {{"metadata", {{"namespace", "kube-system"}}}, {"data", data}});
 }
 
 inline Json StateOf(Cluster& cluster) {

@@ -20,7 +20,8 @@ profiles:
 )"});
   cluster().AddNodes(3);
   cluster().Occupy("n1", "5", "22Gi");
-  for (const char* name : {"a", "b", "c", "d", "e", "f"}) cluster().Place(Deployment(name), {3, 0, 0});
+  for (const char* name : {"a", "b", "c", "d", "e", "f"})
+    cluster().Place(Deployment(name), {3, 0, 0});
 
   EXPECT_THAT(Outcomes(product().Run()), ElementsAre("NoGain", "NoGain", "NoGain"));
   cluster().Settle();

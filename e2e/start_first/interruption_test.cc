@@ -9,7 +9,8 @@ class Interrupted : public StartFirst {
  protected:
   // A short lease, so that the run after a kill need not wait long for it.
   std::vector<std::string> RunFlags() const {
-    return {"--leader-elect-lease-duration=3s", "--leader-elect-renew-deadline=2500ms", "--leader-elect-retry-period=300ms"};
+    return {"--leader-elect-lease-duration=3s", "--leader-elect-renew-deadline=2500ms",
+            "--leader-elect-retry-period=300ms"};
   }
 
   Command Running() {
@@ -31,13 +32,15 @@ class Interrupted : public StartFirst {
   }
 
   void RollOut() {
-    cluster().api().Patch(kWebPath, {{"spec", {{"template", {{"metadata", {{"labels", {{"version", "2"}}}}}}}}}});
+    cluster().api().Patch(
+        kWebPath, {{"spec", {{"template", {{"metadata", {{"labels", {{"version", "2"}}}}}}}}}});
   }
 
   void ExpectOnlyTheNewVersion() {
     WaitUntil("only the new version is left", [&] {
       const std::vector<PodState> pods = cluster().Pods("web");
-      return pods.size() == 1 && cluster().api().Get(pods[0].path())["metadata"]["labels"].contains("version");
+      return pods.size() == 1 &&
+             cluster().api().Get(pods[0].path())["metadata"]["labels"].contains("version");
     });
     ExpectOnly({0, 1});
     EXPECT_GE(cluster().kubelet().History().FewestReady("web"), 1);
@@ -72,7 +75,8 @@ TEST_F(Interrupted, KilledBeforeTheEviction) {
   AwaitLanding();
   run.Kill();
   LetPodsStart();
-  WaitUntil("both are Ready", [&] { return std::ranges::all_of(cluster().Pods("web"), &PodState::ready); });
+  WaitUntil("both are Ready",
+            [&] { return std::ranges::all_of(cluster().Pods("web"), &PodState::ready); });
   RunWithTheOptionOff();
   ExpectMoved();
 }

@@ -15,7 +15,8 @@ class StartFirst : public ClusterTest {
   static Workload Web() { return Deployment("web").PreferNodes(100, kHostKey, "In", "n2"); }
 
   static std::string PolicyWith(const std::string& settings) {
-    return Policy({{"RemovePodsViolatingNodeAffinity", "{nodeAffinityType: [preferredDuringSchedulingIgnoredDuringExecution]}"}},
+    return Policy({{"RemovePodsViolatingNodeAffinity",
+                    "{nodeAffinityType: [preferredDuringSchedulingIgnoredDuringExecution]}"}},
                   "rebalancer: {" + settings + "}");
   }
 
@@ -28,7 +29,9 @@ class StartFirst : public ClusterTest {
 
   // Every live pod that a ReplicaSet controls and that bears no trace of a move, once at rest.
   void ExpectOnly(const Counts& layout) {
-    WaitUntil("one pod is left", [&] { return cluster().PerNode("web") == layout && cluster().Pods("web").size() == 1; });
+    WaitUntil("one pod is left", [&] {
+      return cluster().PerNode("web") == layout && cluster().Pods("web").size() == 1;
+    });
     cluster().Settle();
     const Json metadata = cluster().api().Get(cluster().Pods("web").at(0).path())["metadata"];
     EXPECT_TRUE(metadata["labels"].contains("pod-template-hash"));

@@ -160,6 +160,8 @@ void Executor::Refused(const planner::Move& move, const kube::EvictionResult& re
                                                               : HoldReason::kEvictionRefused;
   const char* right =
       move.method == Method::kStartFirst ? "grant patch on pods" : "grant create on pods/eviction";
+  // OwnerReferencesPermissionEnforcement wants the right to delete pods, which we never ask for.
+  if (result.message.find("ownerRef") != std::string::npos) right = "turn startFirst off";
   HoldWorkload(
       move, {reason,
              fmt::format("the API server refused ({}): {}", NameOf(result.outcome), result.message),

@@ -27,7 +27,9 @@ TEST(Memory, BackOffsDoubleUpToTheLongest) {
 
 TEST(Memory, OnlySurprisesAmongTheLastTwentyLandingsCount) {
   Memory memory;
-  const auto land = [&](bool surprise) { memory.NoteLanding("default-scheduler", surprise, kNoon, kPacing); };
+  const auto land = [&](bool surprise) {
+    memory.NoteLanding("default-scheduler", surprise, kNoon, kPacing);
+  };
   land(true);
   land(true);
   for (int i = 0; i < 18; ++i) land(false);
@@ -67,16 +69,18 @@ TEST(Memory, ReadsFormatVersionOne) {
       "repair":{"at":"2027-01-01T12:00:00Z","excessLeft":3,"complete":true}}},
     "schedulers":{"s":{"surprises":[true,false]}},
     "openMoves":{"a/StatefulSet/db":{"evicted":"2027-01-01T12:00:00Z","replicas":4,"awaitsNode":true}}})");
-  const Memory expected = {.workloads = {{"a/ReplicaSet/web", {{kNoon, 2, "w"}, Repair{kNoon, 3, true}}}},
-                           .schedulers = {{"s", {.surprises = {true, false}}}},
-                           .open_moves = {{"a/StatefulSet/db", {kNoon, 4, true}}}};
+  const Memory expected = {
+      .workloads = {{"a/ReplicaSet/web", {{kNoon, 2, "w"}, Repair{kNoon, 3, true}}}},
+      .schedulers = {{"s", {.surprises = {true, false}}}},
+      .open_moves = {{"a/StatefulSet/db", {kNoon, 4, true}}}};
   ASSERT_TRUE(memory.ok()) << memory.status();
   EXPECT_EQ(*memory, expected);
   EXPECT_EQ(*ParseMemory(FormatMemory(expected)), expected);
 }
 
 TEST(Memory, RefusesWhatItCannotRead) {
-  for (const char* text : {"{", "{}", R"({"formatVersion":2})", R"({"formatVersion":1,"workloads":{"w":{"until":"soon"}}})"}) {
+  for (const char* text : {"{", "{}", R"({"formatVersion":2})",
+                           R"({"formatVersion":1,"workloads":{"w":{"until":"soon"}}})"}) {
     EXPECT_FALSE(ParseMemory(text).ok()) << text;
   }
 }
