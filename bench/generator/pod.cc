@@ -147,7 +147,8 @@ std::string PodSpec(const Workload& workload, const Replica* replica, std::strin
   return fmt::format(
       R"("spec":{{"volumes":[{}{{"name":"{}",{}}}],"containers":[{}],"restartPolicy":"Always",)"
       R"("terminationGracePeriodSeconds":30,"dnsPolicy":"ClusterFirst","securityContext":{{}},)"
-      R"({}{}"schedulerName":"default-scheduler","tolerations":[{}]}})",
+      R"({}{}"serviceAccountName":"default","schedulerName":"default-scheduler",)"
+      R"("tolerations":[{}]}})",
       claim, token, kTokenSource, fmt::join(containers, ","), admitted,
       PlacementRules(workload, node), Tolerations(workload));
 }
