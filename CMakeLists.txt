@@ -17,6 +17,8 @@ rebalancer_layer(document base yaml-cpp)
 rebalancer_layer(api base ZLIB::ZLIB PkgConfig::libyaml)
 rebalancer_layer(cluster api absl::flat_hash_map absl::flat_hash_set)
 rebalancer_layer(scheduler cluster)
+# At -O2, g++ leaves loops over all nodes scalar.
+target_compile_options(rebalancer_scheduler PRIVATE -ftree-vectorize)
 rebalancer_layer(strategies scheduler document)
 rebalancer_layer(planner strategies)
 rebalancer_layer(policy planner)

@@ -45,6 +45,7 @@ Time PodRecord::ReadySince() const {
 PodRecord PodRecorder::Record(api::Pod pod) {
   api::ObjectMeta& meta = pod.metadata;
   std::erase_if(pod.spec.volumes, BearsOnNothing);
+  pod.spec.volumes.shrink_to_fit();
   const bool bound = !pod.spec.node_name.empty();
   PodRecord record = {
       .name = std::move(meta.name),

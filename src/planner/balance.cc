@@ -113,6 +113,8 @@ const WorkloadBalance* Balance::Find(const std::string& key) const {
 Balance MeasureBalance(const cluster::Cluster& cluster) {
   const cluster::NodeIndex& nodes = cluster.nodes();
   Balance balance = {.zones = nodes.TopologyOf(cluster::kZoneKey).names, .nodes = nodes.size()};
+  balance.workloads.reserve(cluster.workloads().size());
+  balance.node_loads.reserve(nodes.size());
   for (const cluster::Workload& workload : cluster.workloads()) {
     const int32_t replicas = workload.census.Total(cluster::Counting::kLive);
     balance.pods += replicas;

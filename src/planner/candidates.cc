@@ -9,15 +9,13 @@
 namespace rebalancer::planner {
 namespace {
 
-// Lower is cheaper to restart. The name makes the order total.
 auto RestartCost(const cluster::PodRecord& pod) {
   int32_t deletion_cost = 0;
   if (const std::string* text = pod.Annotation(api::annotation::kDeletionCost)) {
     std::from_chars(text->data(), text->data() + text->size(), deletion_cost);
   }
   return std::tuple(pod.Annotation(api::annotation::kPreferNoEviction) != nullptr,
-                    pod.spec->priority, deletion_cost, -pod.created.time_since_epoch().count(),
-                    std::string_view(pod.name));
+                    pod.spec->priority, deletion_cost, -pod.created.time_since_epoch().count());
 }
 
 }  // namespace
@@ -29,17 +27,22 @@ Candidates::Candidates(const Judge& judge, const std::vector<ActiveStrategy>& st
   for (const ActiveStrategy& active : strategies) {
     proposals.clear();
     active.strategy->Propose(context, workload, proposals);
+    if (proposals.empty()) continue;
+    pods_.resize(workload.pods.size());
+    links_.reserve(links_.size() + proposals.size());
+    const cluster::PodLabels* covered = nullptr;
     size_t index = 0;
     for (const auto& [pod, measure, urgency] : proposals) {
       const cluster::PodLabels& labels = *pod->record->identity;
       if (!pod->record->bound || pod->node == cluster::kNoNode ||
           !context.visible.Contains(pod->node))
         continue;
-      if (!active.config->scope.Covers(labels) || !focus.Covers(labels)) continue;
+      if (&labels != covered && !(active.config->scope.Covers(labels) && focus.Covers(labels)))
+        continue;
+      covered = &labels;
       const bool replacement = judge.IsReplacement(*pod);
       if (replacement && measure == strategies::Measure::kNone) continue;
-      while (workload.pods[index] != pod) index = (index + 1) % workload.pods.size();
-      pods_.resize(workload.pods.size());
+      while (workload.pods[index] != pod) index = index + 1 < pods_.size() ? index + 1 : 0;
       Ranked& ranked = pods_[index];
       ranked.pod = pod;
       ranked.replacement = replacement;
@@ -49,12 +52,14 @@ Candidates::Candidates(const Judge& judge, const std::vector<ActiveStrategy>& st
       ranked.last_link = static_cast<int32_t>(links_.size() - 1);
     }
   }
-  if (pods_.empty()) return;
+  if (links_.empty()) return;
   const cluster::DomainCounts by_node =
       workload.census.By(context.cluster.nodes().ByNode(), cluster::Counting::kLive);
+  heap_.reserve(pods_.size());
   for (Ranked& ranked : pods_) {
     if (ranked.pod == nullptr) continue;
     ranked.on_same_node = by_node.Beside(ranked.pod->node);
+    ranked.restart_cost = RestartCost(*ranked.pod->record);
     heap_.push_back(&ranked);
   }
   std::ranges::make_heap(heap_, ComesLater);
@@ -65,7 +70,9 @@ bool Candidates::ComesLater(const Ranked* a, const Ranked* b) {
   const auto order = std::tie(b->replacement, a->urgency, a->on_same_node) <=>
                      std::tie(a->replacement, b->urgency, b->on_same_node);
   if (std::is_neq(order)) return std::is_lt(order);
-  return RestartCost(*b->pod->record) < RestartCost(*a->pod->record);
+  // The name makes the order total.
+  return std::tie(b->restart_cost, b->pod->record->name) <
+         std::tie(a->restart_cost, a->pod->record->name);
 }
 
 Candidates::Urgency Candidates::urgency() const {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <tuple>
 #include <vector>
 
 #include "judge.h"
@@ -37,6 +38,8 @@ class Candidates {
     int32_t last_link = -1;
     int32_t on_same_node = 0;
     bool replacement = false;
+    // Lower is cheaper to restart.
+    std::tuple<bool, int32_t, int32_t, int64_t> restart_cost;
   };
   struct Link {
     Claim claim;

@@ -11,6 +11,10 @@ Destinations::Destinations(const Facts& facts, const Claim& claim) : nodes_(fact
     ready_by_ = facts.circumstances.now -
                 std::chrono::ceil<std::chrono::seconds>(facts.settings.node_warm_up);
   }
+  accepted_ = cluster::NodeSet::None(nodes_.size());
+  for (cluster::NodeId node = 0; node < nodes_.size(); ++node) {
+    if (Fault(node) == nullptr) accepted_.Add(node);
+  }
 }
 
 const char* Destinations::Fault(cluster::NodeId node) const {

@@ -13,7 +13,7 @@ class Destinations {
  public:
   Destinations(const Facts& facts, const Claim& claim);
 
-  bool Accepts(cluster::NodeId node) const { return Fault(node) == nullptr; }
+  bool Accepts(cluster::NodeId node) const { return accepted_.Contains(node); }
   // For a node that is not accepted.
   Hold WhyNot(cluster::NodeId node) const;
 
@@ -23,6 +23,7 @@ class Destinations {
   const cluster::NodeIndex& nodes_;
   const cluster::NodeSet* selected_ = nullptr;
   std::optional<Time> ready_by_;
+  cluster::NodeSet accepted_;
 };
 
 }  // namespace rebalancer::planner

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <set>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
+#include "weighings.h"
 
 namespace rebalancer::planner {
 namespace {
@@ -127,7 +130,7 @@ scheduler::Plugin DecidingPlugin(const Miss& miss, NodeId winner, const NodeSet&
 
 }  // namespace
 
-Hold Diagnose(const Miss& miss) {
+Hold Diagnose(const Miss& miss, Detail detail) {
   const cluster::NodeIndex& nodes = miss.scheduler.cluster().nodes();
   const scheduler::Prediction& prediction = miss.forecast.likely;
   cluster::Trial trial(miss.scheduler.cluster());
@@ -139,12 +142,14 @@ Hold Diagnose(const Miss& miss) {
   }
 
   // The likeliest of the landings that count against the move.
-  const NodeId landing =
-      std::ranges::max_element(prediction.landings, {}, [&](const scheduler::Landing& one) {
-        return miss.scales.Weigh(one.node).gain && miss.destinations.Accepts(one.node) ? 0
-                                                                                       : one.chance;
-      })->node;
-  const Weighing there = miss.scales.Weigh(landing);
+  const std::vector<Weighing> of_landings = WeighLandings(miss.scales, prediction);
+  const size_t likeliest =
+      std::ranges::max(std::views::iota(size_t{0}, of_landings.size()), {}, [&](size_t i) {
+        const auto& [node, chance] = prediction.landings[i];
+        return of_landings[i].gain && miss.destinations.Accepts(node) ? 0 : chance;
+      });
+  const NodeId landing = prediction.landings[likeliest].node;
+  const Weighing& there = of_landings[likeliest];
   if (there.gain) return miss.destinations.WhyNot(landing);
   if (miss.chance_of_gain > 0) {
     return {HoldReason::kUncertain,
@@ -160,10 +165,12 @@ Hold Diagnose(const Miss& miss) {
 
   const bool comes_back = landing == miss.incoming.pod->node;
   const HoldReason reason = comes_back ? HoldReason::kWouldComeBack : HoldReason::kNoGain;
+  if (detail == Detail::kReasonOnly) return {reason};
+  const std::vector<Weighing> by_node = WeighNodes(miss.scales, nodes.all());
   NodeSet better = NodeSet::None(nodes.size());
   std::optional<strategies::Measure> obstacle;
   for (NodeId node = 0; node < nodes.size(); ++node) {
-    const Weighing weighing = miss.scales.Weigh(node);
+    const Weighing& weighing = by_node[node];
     if (weighing.gain) better.Add(node);
     if (weighing.improves && prediction.feasibility.nodes().Contains(node))
       obstacle = weighing.worsens;
@@ -184,7 +191,7 @@ Hold Diagnose(const Miss& miss) {
   // A rule that the scheduler enforces also keeps those nodes from counting as better.
   NodeSet tempting = NodeSet::None(nodes.size());
   for (NodeId node = 0; node < nodes.size(); ++node) {
-    if (miss.scales.Weigh(node).improves) tempting.Add(node);
+    if (by_node[node].improves) tempting.Add(node);
   }
   if (tempting.Count() > 0) return WhyRejected(miss, tempting, reason, "better ");
   return {reason, "no node would be better", "add a node"};

@@ -17,7 +17,10 @@ struct Miss {
   double chance_of_gain;
 };
 
+// The words can take longer than the prediction did, and are no use for a hold that is not shown.
+enum class Detail : uint8_t { kInWords, kReasonOnly };
+
 // Puts into an operator's words why the pod would not land somewhere better.
-Hold Diagnose(const Miss& miss);
+Hold Diagnose(const Miss& miss, Detail detail);
 
 }  // namespace rebalancer::planner

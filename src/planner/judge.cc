@@ -5,10 +5,9 @@
 
 #include <fmt/format.h>
 
-#include "destinations.h"
-#include "diagnosis.h"
 #include "rebalancer/scheduler/waiting_pods.h"
 #include "rebalancer/strategies/declared_rules.h"
+#include "weighings.h"
 
 namespace rebalancer::planner {
 namespace {
@@ -29,10 +28,12 @@ struct Odds {
 Odds OddsOf(const scheduler::Prediction& prediction, const Scales& scales,
             const Destinations& destinations) {
   Odds odds;
-  for (const scheduler::Landing& landing : prediction.landings) {
-    const Weighing weighing = scales.Weigh(landing.node);
-    if (weighing.BreaksHardRule()) odds.broken_rule = weighing.worsens;
+  const std::vector<Weighing> weighings = WeighLandings(scales, prediction);
+  for (size_t i = 0; i < weighings.size(); ++i) {
+    const scheduler::Landing& landing = prediction.landings[i];
+    const Weighing& weighing = weighings[i];
     if (weighing.worsens) {
+      if (weighing.BreaksHardRule()) odds.broken_rule = weighing.worsens;
       odds.loss += landing.chance;
       odds.worsened = weighing.worsens;
     }
@@ -43,10 +44,9 @@ Odds OddsOf(const scheduler::Prediction& prediction, const Scales& scales,
   }
   // We cannot be sure of the scan order, so under sampling any feasible node is possible.
   if (prediction.sampled && scales.WatchesHardRules()) {
-    prediction.feasibility.nodes().ForEach([&](cluster::NodeId node) {
-      if (const Weighing weighing = scales.Weigh(node); weighing.BreaksHardRule())
-        odds.broken_rule = weighing.worsens;
-    });
+    for (const Weighing& weighing : WeighNodes(scales, prediction.feasibility.nodes())) {
+      if (weighing.BreaksHardRule()) odds.broken_rule = weighing.worsens;
+    }
   }
   return odds;
 }
@@ -153,7 +153,14 @@ Scales Judge::ScalesFor(const cluster::Pod& pod, std::span<const Claim> claims) 
   }
   std::vector<Measure> sought;
   for (const Claim& claim : claims) sought.push_back(claim.measure);
-  return {std::move(gauges), pod.node, std::move(sought)};
+  return {std::move(gauges), pod.node, sought};
+}
+
+const Destinations& Judge::DestinationsFor(const Claim& claim) const {
+  if (std::exchange(destinations_time_, facts_.circumstances.now) != facts_.circumstances.now)
+    destinations_.clear();
+  return destinations_.try_emplace({claim.by->profile, IsBalancing(claim.measure)}, facts_, claim)
+      .first->second;
 }
 
 // Fills in the decision for a replacement of the given spec.
@@ -191,11 +198,11 @@ std::optional<Hold> Judge::Predict(const scheduler::Incoming& incoming,
   }
 
   const Scales& scales = *decision.scales;
-  const Destinations destinations(facts_, claims.front());
+  const Destinations& destinations = DestinationsFor(claims.front());
   const double needed = facts_.settings.min_confidence - kRounding;
   const Odds odds = OddsOf(forecast.likely, scales, destinations);
   if (!odds.likeliest_gain || odds.gain < needed)
-    return Diagnose({scheduler_, incoming, forecast, scales, destinations, odds.gain});
+    return Diagnose({scheduler_, incoming, forecast, scales, destinations, odds.gain}, detail_);
   if (odds.broken_rule) return Endangers(*odds.broken_rule, "");
   if (forecast.unlikely) {
     constexpr std::string_view kWhen = "if the timing differs, ";

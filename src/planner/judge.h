@@ -1,11 +1,15 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
+#include <utility>
 #include <variant>
 #include <vector>
 
 #include "checks.h"
+#include "destinations.h"
+#include "diagnosis.h"
 #include "rebalancer/planner/decision.h"
 #include "rebalancer/scheduler/scheduler.h"
 #include "tally.h"
@@ -30,6 +34,8 @@ class Judge {
   // Makes the move in the model: the likeliest landing, and Ready at once.
   void Assume(const Decision& decision, cluster::Trial& trial) const;
 
+  void set_detail(Detail detail) { detail_ = detail; }
+
   strategies::Context context() const;
   bool IsReplacement(const cluster::Pod& pod) const;
   const scheduler::Scheduler& scheduler() const { return scheduler_; }
@@ -38,6 +44,7 @@ class Judge {
   std::optional<Hold> CheckCircumstances(const cluster::Pod& pod) const;
   std::optional<Hold> CheckClaim(const cluster::Pod& pod, const Roll& roll, const Claim& claim,
                                  Method method) const;
+  const Destinations& DestinationsFor(const Claim& claim) const;
   Scales ScalesFor(const cluster::Pod& pod, std::span<const Claim> claims) const;
   std::optional<Hold> Predict(const scheduler::Incoming& incoming, std::span<const Claim> claims,
                               Decision& decision) const;
@@ -48,6 +55,10 @@ class Judge {
   scheduler::Scheduler scheduler_;
   cluster::NodeSet visible_;
   std::optional<Hold> outage_;
+  Detail detail_ = Detail::kInWords;
+  // By profile, and by whether the move is for balance. They hold for one instant.
+  mutable std::map<std::pair<const Profile*, bool>, Destinations> destinations_;
+  mutable Time destinations_time_;
 };
 
 }  // namespace rebalancer::planner

@@ -225,6 +225,7 @@ void Planner::BeginPass() {
   state.drains.clear();
   state.held_by_workload.clear();
   state.held_by_drain.clear();
+  state.judge->set_detail(Detail::kInWords);
   state.Survey();
   for (const cluster::Workload& workload : state.cluster->workloads()) state.LineUp(workload);
   for (const ActiveStrategy& active : state.strategies) {
@@ -274,6 +275,8 @@ void Planner::Assume(const Decision& decision) {
   cluster::Trial trial(*state_->cluster);
   state_->judge->Assume(decision, trial);
   trial.Keep();
+  // Another pass must follow, whose holds replace those of this one.
+  state_->judge->set_detail(Detail::kReasonOnly);
   Resume(decision.pod->workload->key);
 }
 

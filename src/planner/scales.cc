@@ -1,6 +1,8 @@
 #include "rebalancer/planner/scales.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <utility>
 
 namespace rebalancer::planner {
@@ -8,36 +10,87 @@ namespace rebalancer::planner {
 using strategies::Measure;
 using strategies::Tier;
 
-Scales::Scales(std::vector<strategies::Gauge> gauges, cluster::NodeId origin,
-               std::vector<Measure> sought)
-    : gauges_(std::move(gauges)), sought_(std::move(sought)) {
-  std::ranges::stable_sort(gauges_, {}, &strategies::Gauge::measure);
-  for (const strategies::Gauge& gauge : gauges_) at_origin_.push_back(gauge.cost(origin));
+namespace {
+
+static_assert(strategies::kMeasureCount <= 16);
+
+uint16_t BitOf(Measure measure) { return 1U << static_cast<uint32_t>(measure); }
+
+std::optional<Measure> FirstAmong(uint16_t measures) {
+  if (measures == 0) return std::nullopt;
+  return static_cast<Measure>(std::countr_zero(measures));
 }
 
-Weighing Scales::Weigh(cluster::NodeId landing) const {
-  Weighing weighing;
-  const bool cleans_up = sought_.front() == Measure::kNone;
-  if (cleans_up) weighing.improves = Measure::kNone;
-  std::optional<Tier> deciding;
-  for (size_t i = 0; i < gauges_.size();) {
-    const Measure measure = gauges_[i].measure;
-    const Tier tier = TierOf(measure);
-    int64_t change = 0;
-    for (; i < gauges_.size() && gauges_[i].measure == measure; ++i) {
-      const int64_t part = gauges_[i].cost(landing) - at_origin_[i];
-      // Mending one hard rule does not pay for breaking another.
-      if (part > 0 && tier == Tier::kHardRules && !weighing.worsens) weighing.worsens = measure;
-      change += part;
+// By measure: those of its tier.
+const std::array<uint16_t, strategies::kMeasureCount> kPeers = [] {
+  std::array<uint16_t, strategies::kMeasureCount> peers = {};
+  for (size_t one = 0; one < peers.size(); ++one) {
+    for (size_t other = 0; other < peers.size(); ++other) {
+      if (TierOf(static_cast<Measure>(one)) == TierOf(static_cast<Measure>(other)))
+        peers[one] |= 1U << other;
     }
-    if (change == 0 || cleans_up) continue;
-    if (!deciding) deciding = tier;
-    if (change > 0 && deciding == tier && !weighing.worsens) weighing.worsens = measure;
-    if (change < 0 && !weighing.improves && std::ranges::count(sought_, measure) > 0)
-      weighing.improves = measure;
   }
+  return peers;
+}();
+
+}  // namespace
+
+// What a landing does to each measure.
+struct Scales::Shift {
+  Measures rises = 0;
+  Measures falls = 0;
+  // Mending one hard rule does not pay for breaking another, even within a measure.
+  Measures breaks = 0;
+};
+
+Scales::Scales(std::vector<strategies::Gauge> gauges, cluster::NodeId origin,
+               std::span<const Measure> sought)
+    : gauges_(std::move(gauges)), cleans_up_(sought.front() == Measure::kNone) {
+  for (const Measure measure : sought) sought_ |= BitOf(measure);
+  std::ranges::stable_sort(gauges_, {}, &strategies::Gauge::measure);
+  for (const strategies::Gauge& gauge : gauges_)
+    gauge.read({&origin, 1}, {&at_origin_.emplace_back(), 1});
+}
+
+Weighing Scales::Judge(const Shift& shift) const {
+  const Measures changes = cleans_up_ ? 0 : shift.rises | shift.falls;
+  const Measures deciding_tier = changes == 0 ? 0 : kPeers[std::countr_zero(changes)];
+  Weighing weighing = {
+      .improves = cleans_up_ ? Measure::kNone : FirstAmong(shift.falls & sought_),
+      .worsens = FirstAmong(shift.breaks | (shift.rises & deciding_tier)),
+  };
   if (!weighing.worsens) weighing.gain = weighing.improves;
   return weighing;
+}
+
+Weighing Scales::Weigh(cluster::NodeId landing) const { return Weigh({&landing, 1}).front(); }
+
+std::vector<Weighing> Scales::Weigh(std::span<const cluster::NodeId> landings) const {
+  const size_t count = landings.size();
+  std::vector<Shift> shifts(count);
+  std::vector<int64_t> costs(count);
+  std::vector<int64_t> changes(count);
+  for (size_t gauge = 0; gauge < gauges_.size(); ++gauge) {
+    const Measure measure = gauges_[gauge].measure;
+    const Measures bit = BitOf(measure);
+    const int64_t at_origin = at_origin_[gauge];
+    gauges_[gauge].read(landings, costs);
+    if (TierOf(measure) == Tier::kHardRules) {
+      for (size_t i = 0; i < count; ++i) shifts[i].breaks |= costs[i] > at_origin ? bit : 0;
+    }
+    if (gauge + 1 < gauges_.size() && gauges_[gauge + 1].measure == measure) {
+      for (size_t i = 0; i < count; ++i) changes[i] += costs[i] - at_origin;
+      continue;
+    }
+    for (size_t i = 0; i < count; ++i) {
+      const int64_t change = std::exchange(changes[i], 0) + costs[i] - at_origin;
+      shifts[i].rises |= change > 0 ? bit : 0;
+      shifts[i].falls |= change < 0 ? bit : 0;
+    }
+  }
+  std::vector<Weighing> weighings(count);
+  for (size_t i = 0; i < count; ++i) weighings[i] = Judge(shifts[i]);
+  return weighings;
 }
 
 bool Scales::WatchesHardRules() const {

@@ -52,10 +52,16 @@ class CellMerger {
 
 // A stretch of the scan order. Samples are made of whole blocks, so each node is read only once.
 struct Block {
-  std::span<const cluster::NodeId> nodes;
   size_t first_cell;
   size_t cell_count;
   size_t feasible;
+};
+
+// The nodes of one class in the block that is being read.
+struct Standing {
+  int64_t best = -1;
+  int32_t count = 0;
+  uint32_t cell = kNoSlot;
 };
 
 class Lottery {
@@ -63,25 +69,37 @@ class Lottery {
   explicit Lottery(const Contest& contest)
       : contest_(contest),
         classes_(Classify(contest)),
+        infeasible_(classes_.SetAsideAllBut(contest.feasible)),
         merger_(classes_),
-        chances_(contest.own_scores.size()) {}
+        standings_(classes_.size()),
+        chances_(contest.own_scores.size()),
+        credited_(cluster::NodeSet::None(chances_.size())) {}
 
   // Each of `starts` samples of this order gets the chance `each`.
   void Scan(const ScanOrder& order, size_t starts, double each) {
     CutIntoBlocks(order, starts);
     for (size_t first = 0; first < starts; ++first) Sample(first, each);
-    for (const Block& block : blocks_) CreditWinners(block);
+    for (const auto& [node, cell] : leaders_) {
+      if (cells_[cell].chance_each == 0) continue;
+      chances_[node] += cells_[cell].chance_each;
+      credited_.Add(node);
+    }
   }
 
   std::vector<Landing> Landings() const {
-    std::vector<Landing> landings;
-    for (cluster::NodeId node = 0; node < chances_.size(); ++node) {
-      if (chances_[node] > 0) landings.push_back({node, chances_[node]});
-    }
+    std::vector<Landing> landings(credited_.Count());
+    auto next = landings.begin();
+    credited_.ForEach([&](cluster::NodeId node) { *next++ = {node, chances_[node]}; });
     return landings;
   }
 
  private:
+  // A node that has its cell's best score.
+  struct Leader {
+    cluster::NodeId node;
+    uint32_t cell;
+  };
+
   static NodeClasses Classify(const Contest& contest) {
     NodeClasses classes(contest.own_scores.size());
     for (const WeightedScore& relative : contest.relative_scores)
@@ -96,20 +114,46 @@ class Lottery {
   void CutIntoBlocks(std::span<const cluster::NodeId> order, size_t count) {
     blocks_.clear();
     cells_.clear();
+    leaders_.clear();
+    leaders_.reserve(order.size());
     for (size_t i = 0; i < count; ++i) {
       const size_t begin = order.size() * i / count;
-      Block block = {.nodes = order.subspan(begin, order.size() * (i + 1) / count - begin),
-                     .first_cell = cells_.size()};
-      merger_.Clear();
-      for (const cluster::NodeId node : block.nodes) {
-        if (!contest_.feasible.Contains(node)) continue;
-        merger_.Add({classes_.Of(node), {node, 1}, contest_.own_scores[node], 1});
-        ++block.feasible;
-      }
-      block.cell_count = merger_.cells().size();
-      cells_.insert(cells_.end(), merger_.cells().begin(), merger_.cells().end());
-      blocks_.push_back(block);
+      AddBlock(order.subspan(begin, order.size() * (i + 1) / count - begin));
     }
+  }
+
+  // Most of a prediction's time goes into these two loops, so they are free of branches.
+  std::span<const cluster::NodeId> FindLeaders(std::span<const cluster::NodeId> nodes) {
+    const std::span<const int64_t> scores = contest_.own_scores;
+    found_.resize(nodes.size());
+    standings_[infeasible_].best = std::numeric_limits<int64_t>::max();
+    for (const cluster::NodeId node : nodes) {
+      Standing& standing = standings_[classes_.Of(node)];
+      standing.best = std::max(standing.best, scores[node]);
+      ++standing.count;
+    }
+    size_t count = 0;
+    for (const cluster::NodeId node : nodes) {
+      found_[count] = node;
+      count += scores[node] == standings_[classes_.Of(node)].best ? 1 : 0;
+    }
+    return std::span(found_).first(count);
+  }
+
+  void AddBlock(std::span<const cluster::NodeId> nodes) {
+    Block& block = blocks_.emplace_back(Block{.first_cell = cells_.size()});
+    for (const cluster::NodeId node : FindLeaders(nodes)) {
+      Standing& standing = standings_[classes_.Of(node)];
+      if (standing.cell == kNoSlot) {
+        standing.cell = static_cast<uint32_t>(cells_.size());
+        cells_.push_back({classes_.Of(node), {node, standing.count}, standing.best, 0});
+        block.feasible += standing.count;
+      }
+      ++cells_[standing.cell].ties;
+      leaders_.push_back({node, standing.cell});
+    }
+    block.cell_count = cells_.size() - block.first_cell;
+    for (const Cell& cell : CellsOf(block)) standings_[cell.node_class] = {};
   }
 
   void Sample(size_t first, double chance) {
@@ -153,22 +197,15 @@ class Lottery {
       cells[i].chance_each = totals_[i] == top ? chance / ties : 0;
   }
 
-  void CreditWinners(const Block& block) {
-    for (const Cell& cell : CellsOf(block)) {
-      if (cell.chance_each == 0) continue;
-      for (const cluster::NodeId node : block.nodes) {
-        if (contest_.own_scores[node] == cell.best && classes_.Of(node) == cell.node_class &&
-            contest_.feasible.Contains(node)) {
-          chances_[node] += cell.chance_each;
-        }
-      }
-    }
-  }
-
   const Contest& contest_;
   NodeClasses classes_;
+  const uint32_t infeasible_;
   CellMerger merger_;
+  std::vector<Standing> standings_;  // By class.
   std::vector<double> chances_;
+  cluster::NodeSet credited_;
+  std::vector<cluster::NodeId> found_;
+  std::vector<Leader> leaders_;
   std::vector<Block> blocks_;
   std::vector<Cell> cells_;
   std::vector<NodeClass> sample_;

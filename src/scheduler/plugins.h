@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "node_classes.h"
@@ -64,11 +66,22 @@ std::unique_ptr<RelativeScore> ScoreInterPodAffinity(const Cycle& cycle);
 // `shortfalls`, if given, receives all that is lacking.
 bool FitsResources(const Cycle& cycle, cluster::NodeId node,
                    std::vector<std::string>* shortfalls = nullptr);
-int64_t ScoreNodeResourcesFit(const Cycle& cycle, cluster::NodeId node);
-std::optional<int64_t> ScoreBalancedAllocation(const Cycle& cycle, cluster::NodeId node);
+// They write the scores of `nodes` and leave the rest. False where the plugin skips this pod.
+using ScoreByNode = std::vector<uint8_t>;
+void ScoreNodeResourcesFit(const Cycle& cycle, std::span<const cluster::NodeId> nodes,
+                           ScoreByNode& scores);
+bool ScoreBalancedAllocation(const Cycle& cycle, std::span<const cluster::NodeId> nodes,
+                             ScoreByNode& scores);
 
-// By node. Empty when it is 0 everywhere.
-std::vector<int64_t> ScoreImageLocality(const Cycle& cycle);
+// ImageLocality. Pods of many workloads share their scores, so it keeps the latest.
+class ImageScores {
+ public:
+  // Valid until the next call.
+  const ScoreByNode& For(const Cycle& cycle);
+
+ private:
+  std::map<std::pair<int64_t, std::vector<const cluster::ImageSpread*>>, ScoreByNode> known_;
+};
 
 // The volumes behind the pod's claims, as far as they are bound.
 std::vector<const api::PersistentVolume*> BoundVolumes(const Cycle& cycle);
@@ -76,10 +89,5 @@ std::optional<Unknown> WhyVolumesAreUnpredictable(const cluster::Cluster& cluste
                                                   const cluster::PodRecord& pod);
 
 inline constexpr const char* kMoveByHand = "none; move it by hand";
-
-// Extended resources and huge pages, as opposed to CPU, memory and ephemeral storage.
-inline bool IsScalar(std::string_view resource) {
-  return resource != "cpu" && resource != "memory" && resource != "ephemeral-storage";
-}
 
 }  // namespace rebalancer::scheduler

@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <limits>
+#include <utility>
 #include <vector>
 
-#include "rebalancer/scheduler/scheduler.h"
+#include "caches.h"
 
 namespace rebalancer::scheduler {
 namespace {
@@ -21,13 +23,21 @@ bool Scheduler::MightPreempt(const Incoming& incoming, const Feasibility& feasib
   // Each trial runs all filters, so past this many we assume the worst.
   int trials_left = 100;
   bool might = false;
+  const auto lowest_priority = [&](cluster::NodeId node) {
+    auto& [seen, lowest] = caches_->lowest_priorities[node];
+    const uint32_t version = cluster_.load_versions()[node];
+    if (std::exchange(seen, version) == version) return lowest;
+    lowest = std::numeric_limits<int32_t>::max();
+    for (const cluster::Pod* pod : cluster_.load(node).pods)
+      lowest = std::min(lowest, pod->spec().priority);
+    return lowest;
+  };
   const auto try_node = [&](cluster::NodeId node) {
-    if (might) return;
+    if (might || lowest_priority(node) >= incoming.spec->priority) return;
     std::vector<const cluster::Pod*> lower = cluster_.load(node).pods;
     std::erase_if(lower, [&](const cluster::Pod* pod) {
       return pod->spec().priority >= incoming.spec->priority;
     });
-    if (lower.empty()) return;
     cluster::Trial trial(cluster_);
     for (const cluster::Pod* pod : lower) trial.SetPresence(*pod, cluster::Presence::kGone);
     might =

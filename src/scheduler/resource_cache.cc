@@ -5,8 +5,8 @@
 namespace rebalancer::scheduler {
 
 const ResourceVerdicts& ResourceCache::For(const Cycle& cycle) {
-  // About 16 MB.
-  constexpr size_t kMostNodeEntries = 1'300'000;
+  // About 9 MB.
+  constexpr size_t kMostNodeEntries = 1'500'000;
   const std::pair key(&cycle.profile, cycle.spec.resources.demand);
   if (verdicts_.size() * cycle.nodes.size() > kMostNodeEntries && !verdicts_.contains(key))
     verdicts_.clear();
@@ -14,19 +14,10 @@ const ResourceVerdicts& ResourceCache::For(const Cycle& cycle) {
   ResourceVerdicts& verdicts = place->second;
   const cluster::NodeId nodes = cycle.nodes.size();
   if (added)
-    verdicts = {cycle.NoNodes(), std::vector<int64_t>(nodes), std::vector<uint32_t>(nodes)};
+    verdicts = {cycle.NoNodes(), ScoreByNode(nodes), ScoreByNode(nodes),
+                std::vector<uint32_t>(nodes)};
 
-  const auto refresh = [&](cluster::NodeId node) {
-    if (FitsResources(cycle, node) || !cycle.profile[Plugin::kNodeResourcesFit].filters) {
-      verdicts.fitting.Add(node);
-      verdicts.weighted_scores[node] =
-          cycle.profile[Plugin::kNodeResourcesFit].weight * ScoreNodeResourcesFit(cycle, node) +
-          cycle.profile[Plugin::kBalancedAllocation].weight *
-              ScoreBalancedAllocation(cycle, node).value_or(0);
-    } else {
-      verdicts.fitting.Remove(node);
-    }
-  };
+  stale_.clear();
   // Comparing a run at a time lets memcmp skip the unchanged majority.
   constexpr cluster::NodeId kRun = 64;
   const uint32_t* current = cycle.cluster.load_versions().data();
@@ -35,9 +26,18 @@ const ResourceVerdicts& ResourceCache::For(const Cycle& cycle) {
     const cluster::NodeId end = std::min(first + kRun, nodes);
     if (std::equal(current + first, current + end, seen + first)) continue;
     for (cluster::NodeId node = first; node < end; ++node) {
-      if (std::exchange(seen[node], current[node]) != current[node]) refresh(node);
+      if (std::exchange(seen[node], current[node]) != current[node]) stale_.push_back(node);
     }
   }
+  for (const cluster::NodeId node : stale_) {
+    if (FitsResources(cycle, node)) {
+      verdicts.fitting.Add(node);
+    } else {
+      verdicts.fitting.Remove(node);
+    }
+  }
+  ScoreNodeResourcesFit(cycle, stale_, verdicts.fit);
+  verdicts.balances = ScoreBalancedAllocation(cycle, stale_, verdicts.balance);
   return verdicts;
 }
 

@@ -12,8 +12,10 @@ namespace rebalancer::scheduler {
 // NodeResourcesFit and BalancedAllocation on every node, for one Demand.
 struct ResourceVerdicts {
   cluster::NodeSet fitting;
-  std::vector<int64_t> weighted_scores;  // By node; meaningful where the pod fits.
+  ScoreByNode fit;
+  ScoreByNode balance;  // 0 unless `balances`.
   std::vector<uint32_t> load_versions;
+  bool balances = false;
 };
 
 // Most pods ask for one of a few amounts, and a move changes two nodes: only those are redone.
@@ -24,6 +26,7 @@ class ResourceCache {
 
  private:
   std::map<std::pair<const Profile*, cluster::Demand>, ResourceVerdicts> verdicts_;
+  std::vector<cluster::NodeId> stale_;
 };
 
 }  // namespace rebalancer::scheduler

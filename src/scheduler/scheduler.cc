@@ -5,17 +5,10 @@
 
 #include <fmt/format.h>
 
+#include "caches.h"
 #include "lottery.h"
-#include "plugins.h"
-#include "resource_cache.h"
-#include "scan_order.h"
 
 namespace rebalancer::scheduler {
-
-struct Scheduler::Caches {
-  ResourceCache resources;
-  std::vector<ScanOrder> orders;
-};
 
 namespace {
 
@@ -64,6 +57,20 @@ std::vector<WeightedScore> RelativeScores(const Cycle& cycle) {
   return scores;
 }
 
+void AddUpOwnScores(const Profile& profile, const ResourceVerdicts& resources,
+                    const ScoreByNode& images, std::span<int64_t> totals) {
+  // Weights fit 32 bits, which lets the loop use vector instructions.
+  const auto weight = [&](Plugin plugin) { return static_cast<uint32_t>(profile[plugin].weight); };
+  const uint64_t of_fit = weight(Plugin::kNodeResourcesFit);
+  const uint64_t of_balance = weight(Plugin::kBalancedAllocation);
+  const uint64_t of_images = weight(Plugin::kImageLocality);
+  for (size_t node = 0; node < totals.size(); ++node) {
+    totals[node] =
+        static_cast<int64_t>(of_fit * resources.fit[node] + of_balance * resources.balance[node] +
+                             of_images * images[node]);
+  }
+}
+
 bool UsesUnknownRule(const cluster::PodSpec& spec) {
   return std::ranges::count(spec.node_rules->tolerations, api::TolerationOperator::kUnknown,
                             &api::Toleration::op) > 0 ||
@@ -84,6 +91,8 @@ cluster::NodeId Prediction::Likeliest() const {
 Scheduler::Scheduler(cluster::Cluster& cluster, const Config& config, Release release)
     : cluster_(cluster), config_(config), release_(release), caches_(std::make_unique<Caches>()) {
   caches_->orders = PlausibleScanOrders(cluster.nodes());
+  caches_->lowest_priorities.resize(cluster.nodes().size());
+  caches_->own_scores.resize(cluster.nodes().size());
 }
 
 Scheduler::~Scheduler() = default;
@@ -136,17 +145,13 @@ Prediction Scheduler::Predict(const Incoming& incoming) const {
   const size_t feasible = prediction.feasibility.nodes().Count();
   if (feasible == 0) return prediction;
 
-  const int64_t image_weight = cycle.profile[Plugin::kImageLocality].weight;
-  std::vector<int64_t> with_images = ScoreImageLocality(cycle);
-  for (size_t node = 0; node < with_images.size(); ++node) {
-    with_images[node] = with_images[node] * image_weight + resources.weighted_scores[node];
-  }
+  AddUpOwnScores(cycle.profile, resources, caches_->images.For(cycle), caches_->own_scores);
   const size_t sample_size =
       SampleSize(cycle.nodes.size(), cycle.profile.percentage_of_nodes_to_score);
   prediction.sampled = feasible > sample_size;
   prediction.landings = DrawLandings({
       .feasible = prediction.feasibility.nodes(),
-      .own_scores = with_images.empty() ? resources.weighted_scores : with_images,
+      .own_scores = caches_->own_scores,
       .relative_scores = RelativeScores(cycle),
       .orders = caches_->orders,
       .sample_size = sample_size,
@@ -157,20 +162,21 @@ Prediction Scheduler::Predict(const Incoming& incoming) const {
 std::vector<NodeScores> Scheduler::Score(const Incoming& incoming,
                                          const cluster::NodeSet& nodes) const {
   const Cycle cycle = CycleOf(incoming);
-  const auto note = [&](NodeScores& scores, Plugin plugin, std::optional<int64_t> score) {
+  const auto note = [&](NodeScores& scores, Plugin plugin, int64_t score) {
     const int64_t weight = cycle.profile[plugin].weight;
-    if (weight == 0 || !score) return;
-    scores.weighted[static_cast<size_t>(plugin)] = weight * *score;
-    scores.total += weight * *score;
+    if (weight == 0) return;
+    scores.weighted[static_cast<size_t>(plugin)] = weight * score;
+    scores.total += weight * score;
   };
-  const std::vector<int64_t> images = ScoreImageLocality(cycle);
+  const ResourceVerdicts& resources = caches_->resources.For(cycle);
+  const ScoreByNode& images = caches_->images.For(cycle);
   std::vector<NodeScores> all;
   std::vector<NodeClass> sample;
   nodes.ForEach([&](cluster::NodeId node) {
     NodeScores& scores = all.emplace_back(NodeScores{node});
-    note(scores, Plugin::kNodeResourcesFit, ScoreNodeResourcesFit(cycle, node));
-    note(scores, Plugin::kBalancedAllocation, ScoreBalancedAllocation(cycle, node));
-    note(scores, Plugin::kImageLocality, images.empty() ? 0 : images[node]);
+    note(scores, Plugin::kNodeResourcesFit, resources.fit[node]);
+    if (resources.balances) note(scores, Plugin::kBalancedAllocation, resources.balance[node]);
+    note(scores, Plugin::kImageLocality, images[node]);
     sample.push_back({node, 1});
   });
   if (all.empty()) return all;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "rebalancer/cluster/node_set.h"
@@ -28,16 +29,24 @@ class Scales {
   // `sought` are the measures of the strategies that propose the pod, best first. With
   // Measure::kNone among them, any landing that breaks no hard rule is a gain.
   Scales(std::vector<strategies::Gauge> gauges, cluster::NodeId origin,
-         std::vector<strategies::Measure> sought);
+         std::span<const strategies::Measure> sought);
 
   Weighing Weigh(cluster::NodeId landing) const;
+  std::vector<Weighing> Weigh(std::span<const cluster::NodeId> landings) const;
   // Some hard rule could be broken by a landing that the scheduler allows.
   bool WatchesHardRules() const;
 
  private:
+  // A set of measures, one bit each.
+  using Measures = uint16_t;
+  struct Shift;
+
+  Weighing Judge(const Shift& shift) const;
+
   std::vector<strategies::Gauge> gauges_;  // In the order of their measures.
   std::vector<int64_t> at_origin_;
-  std::vector<strategies::Measure> sought_;
+  Measures sought_ = 0;
+  bool cleans_up_;
 };
 
 }  // namespace rebalancer::planner

@@ -3,7 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <string_view>
+#include <utility>
 
 #include "rebalancer/cluster/node_set.h"
 
@@ -44,8 +46,17 @@ bool IsBalancing(Measure measure);
 // One rule's part of a measure, for one pod. `cost` gives it with the pod on a given node and all
 // else in place. Only differences between nodes count. It must stay valid when the pod is put back.
 struct Gauge {
+  template <typename Cost>
+  Gauge(Measure measure, Cost cost)
+      : measure(measure),
+        read([cost = std::move(cost)](std::span<const cluster::NodeId> nodes,
+                                      std::span<int64_t> costs) {
+          for (size_t i = 0; i < nodes.size(); ++i) costs[i] = cost(nodes[i]);
+        }) {}
+
   Measure measure;
-  std::function<int64_t(cluster::NodeId)> cost;
+  // Of many nodes in one call, since thousands of landings can tie.
+  std::function<void(std::span<const cluster::NodeId>, std::span<int64_t>)> read;
 };
 
 }  // namespace rebalancer::strategies

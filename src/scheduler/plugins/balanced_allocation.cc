@@ -1,23 +1,14 @@
 #include <algorithm>
 #include <cmath>
 
-#include <absl/container/inlined_vector.h>
-
 #include "../plugins.h"
+#include "../resource_column.h"
 
 namespace rebalancer::scheduler {
 namespace {
 
-// How evenly the node's resources would be used with `added` on top, from 0 to 100.
-int64_t Evenness(const Cycle& cycle, cluster::NodeId node, const cluster::Resources& added) {
-  absl::InlinedVector<double, 4> shares;
-  for (const std::string_view name : cycle.profile.balanced_resources) {
-    const int64_t allocatable = cycle.nodes[node].allocatable.Of(name);
-    if (allocatable == 0 || (IsScalar(name) && cycle.spec.resources.demand.requests.Of(name) == 0))
-      continue;
-    const int64_t used = cycle.cluster.load(node).requested.Of(name) + added.Of(name);
-    shares.push_back(std::min(1.0, static_cast<double>(used) / static_cast<double>(allocatable)));
-  }
+// From 0 to 100.
+int64_t Evenness(std::span<const double> shares) {
   double deviation = 0;
   if (shares.size() == 2) {
     deviation = std::abs((shares[0] - shares[1]) / 2);
@@ -34,17 +25,39 @@ int64_t Evenness(const Cycle& cycle, cluster::NodeId node, const cluster::Resour
 
 }  // namespace
 
-std::optional<int64_t> ScoreBalancedAllocation(const Cycle& cycle, cluster::NodeId node) {
+bool ScoreBalancedAllocation(const Cycle& cycle, std::span<const cluster::NodeId> nodes,
+                             ScoreByNode& scores) {
   const cluster::Resources& requests = cycle.spec.resources.demand.requests;
   const auto requested = [&](std::string_view name) { return requests.Of(name) != 0; };
   if (cycle.release.balance_skips_empty_requests() &&
       std::ranges::none_of(cycle.profile.balanced_resources, requested)) {
-    return std::nullopt;
+    return false;
   }
-  const int64_t with = Evenness(cycle, node, requests);
-  if (!cycle.release.balance_scores_the_change()) return with;
+  std::vector<ResourceColumn> resources;
+  for (const std::string_view name : cycle.profile.balanced_resources) {
+    if (const ResourceColumn resource(name); resource.CountsFor(requests))
+      resources.push_back(resource);
+  }
+  std::vector<double> shares(resources.size());
+  const auto evenness_with = [&](cluster::NodeId node, const cluster::Resources& added) {
+    size_t count = 0;
+    for (const ResourceColumn& resource : resources) {
+      const int64_t allocatable = resource.In(cycle.nodes[node].allocatable);
+      if (allocatable == 0) continue;
+      const int64_t used = resource.In(cycle.cluster.load(node).requested) + resource.In(added);
+      shares[count++] = std::min(1.0, static_cast<double>(used) / static_cast<double>(allocatable));
+    }
+    return Evenness(std::span(shares).first(count));
+  };
   constexpr int64_t kHalf = kMaxScore / 2;
-  return kHalf + (kHalf + with - Evenness(cycle, node, {})) / 2;
+  const cluster::Resources nothing;
+  for (const cluster::NodeId node : nodes) {
+    const int64_t with = evenness_with(node, requests);
+    scores[node] = cycle.release.balance_scores_the_change()
+                       ? kHalf + (kHalf + with - evenness_with(node, nothing)) / 2
+                       : with;
+  }
+  return true;
 }
 
 }  // namespace rebalancer::scheduler

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "../plugins.h"
+#include "../resource_column.h"
 
 namespace rebalancer::scheduler {
 namespace {
@@ -58,29 +59,40 @@ bool FitsResources(const Cycle& cycle, cluster::NodeId node, std::vector<std::st
   return fits;
 }
 
-int64_t ScoreNodeResourcesFit(const Cycle& cycle, cluster::NodeId node) {
+void ScoreNodeResourcesFit(const Cycle& cycle, std::span<const cluster::NodeId> nodes,
+                           ScoreByNode& scores) {
+  struct Term {
+    ResourceColumn resource;
+    int64_t wanted;
+    int64_t weight;
+  };
   const cluster::Demand& demand = cycle.spec.resources.demand;
-  const cluster::NodeLoad& load = cycle.cluster.load(node);
-  const cluster::ScoredRequests& scored =
-      cycle.release.scores_resident_sidecars() ? load.scored : load.scored_without_sidecars;
-  const bool shaped = cycle.profile.fit_strategy == FitStrategy::kRequestedToCapacityRatio;
-  int64_t sum = 0;
-  int64_t weights = 0;
-  for (const WeightedResource& resource : cycle.profile.fit_resources) {
-    const std::string_view name = resource.name;
-    const int64_t allocatable = cycle.nodes[node].allocatable.Of(name);
-    if (allocatable == 0 || (IsScalar(name) && demand.requests.Of(name) == 0)) continue;
-    const int64_t used = name == "cpu"      ? scored.cpu + demand.scored.cpu
-                         : name == "memory" ? scored.memory + demand.scored.memory
-                                            : load.requested.Of(name) + demand.requests.Of(name);
-    const int64_t score = ScoreResource(cycle.profile, used, allocatable);
-    if (shaped && score == 0) continue;
-    sum += score * resource.weight;
-    weights += resource.weight;
+  std::vector<Term> terms;
+  for (const WeightedResource& weighted : cycle.profile.fit_resources) {
+    const ResourceColumn resource(weighted.name);
+    if (resource.CountsFor(demand.requests))
+      terms.push_back({resource, resource.In(demand.requests, demand.scored), weighted.weight});
   }
-  if (weights == 0) return 0;
-  return shaped ? std::llround(static_cast<double>(sum) / static_cast<double>(weights))
-                : sum / weights;
+  const bool shaped = cycle.profile.fit_strategy == FitStrategy::kRequestedToCapacityRatio;
+  for (const cluster::NodeId node : nodes) {
+    const cluster::NodeLoad& load = cycle.cluster.load(node);
+    const cluster::ScoredRequests& scored =
+        cycle.release.scores_resident_sidecars() ? load.scored : load.scored_without_sidecars;
+    int64_t sum = 0;
+    int64_t weights = 0;
+    for (const auto& [resource, wanted, weight] : terms) {
+      const int64_t allocatable = resource.In(cycle.nodes[node].allocatable);
+      if (allocatable == 0) continue;
+      const int64_t used = resource.In(load.requested, scored) + wanted;
+      const int64_t score = ScoreResource(cycle.profile, used, allocatable);
+      if (shaped && score == 0) continue;
+      sum += score * weight;
+      weights += weight;
+    }
+    weights = std::max<int64_t>(weights, 1);
+    scores[node] = shaped ? std::llround(static_cast<double>(sum) / static_cast<double>(weights))
+                          : sum / weights;
+  }
 }
 
 }  // namespace rebalancer::scheduler

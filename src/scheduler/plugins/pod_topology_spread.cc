@@ -93,8 +93,13 @@ class SpreadScore : public RelativeScore {
   }
 
   void Distinguish(NodeClasses& classes) const override {
-    for (const Term& term : terms_)
-      classes.Split(term.by_node ? term.counts : term.topology->domain_of);
+    for (const Term& term : terms_) {
+      if (term.by_node) {
+        classes.Split(term.counts);
+      } else {
+        classes.Split(*term.topology);
+      }
+    }
   }
 
   void Score(std::span<const NodeClass> sample, std::span<int64_t> scores) const override {
