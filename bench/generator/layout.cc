@@ -230,9 +230,9 @@ Layout DrawLayout(const Recipe& recipe) {
   return Draughtsman(recipe).Draw();
 }
 
-int64_t RemovableExcess(const Layout& layout) {
+Excess RemovableExcess(const Layout& layout) {
   const auto dedicated = std::ranges::count(layout.nodes, true, &Node::dedicated);
-  int64_t excess = 0;
+  Excess excess;
   for (const Workload& workload : layout.workloads) {
     if (workload.owner == Owner::kDaemonSet || workload.budget == Budget::kForbids) continue;
     std::map<int, int> by_zone;
@@ -244,8 +244,9 @@ int64_t RemovableExcess(const Layout& layout) {
     const int replicas = static_cast<int>(workload.replicas.size());
     const auto usable =
         workload.rule == Rule::kDedicatedPool ? dedicated : std::ssize(layout.nodes) - dedicated;
-    excess += ExcessOver(by_node, replicas, static_cast<int>(usable));
-    if (workload.owner != Owner::kStatefulSet) excess += ExcessOver(by_zone, replicas, kZones);
+    excess.of_nodes += ExcessOver(by_node, replicas, static_cast<int>(usable));
+    if (workload.owner != Owner::kStatefulSet)
+      excess.of_zones += ExcessOver(by_zone, replicas, kZones);
   }
   return excess;
 }

@@ -82,8 +82,13 @@ struct Layout {
 // The same recipe gives the same layout everywhere.
 Layout DrawLayout(const Recipe& recipe);
 
-// Replicas above an even share of zones, plus those above an even share of nodes. It leaves out
-// what no eviction can mend: workloads whose budget forbids any, and the zones of volumes.
-int64_t RemovableExcess(const Layout& layout);
+// Replicas above an even share.
+struct Excess {
+  int64_t of_zones = 0;
+  int64_t of_nodes = 0;
+};
+
+// Leaves out what no eviction can mend: workloads whose budget forbids any, and volumes' zones.
+Excess RemovableExcess(const Layout& layout);
 
 }  // namespace rebalancer::bench

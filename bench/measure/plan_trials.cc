@@ -22,7 +22,7 @@ std::string SizeOf(const Timed& download) {
 }
 
 // By the generator's own count, not by the product's summary.
-double ShareRemoved(Layout layout, const e2e::Json& moves) {
+std::string ShareRemoved(Layout layout, const e2e::Json& moves) {
   std::map<std::string, int> nodes;
   for (const Node& node : layout.nodes) nodes.emplace(node.name, nodes.size());
   std::map<std::string, Replica*> replicas;
@@ -30,10 +30,15 @@ double ShareRemoved(Layout layout, const e2e::Json& moves) {
     for (Replica& replica : workload.replicas)
       replicas[workload.ns + "/" + replica.name] = &replica;
   }
-  const auto before = static_cast<double>(RemovableExcess(layout));
+  const Excess before = RemovableExcess(layout);
   for (const e2e::Json& move : moves)
     replicas.at(move.at("pod"))->node = nodes.at(move.at("to").at(0));
-  return 1 - static_cast<double>(RemovableExcess(layout)) / before;
+  const Excess after = RemovableExcess(layout);
+  const auto removed = [](int64_t was, int64_t is) { return 100 - 100.0 * is / was; };
+  return fmt::format("{:.1f}% of the excess ({:.1f}% in zones, {:.1f}% on nodes)",
+                     removed(before.of_zones + before.of_nodes, after.of_zones + after.of_nodes),
+                     removed(before.of_zones, after.of_zones),
+                     removed(before.of_nodes, after.of_nodes));
 }
 
 }  // namespace
@@ -56,9 +61,9 @@ Cost TryPlan(const Bench& bench, const std::string& policy) {
   const Cost ours = Median(plans);
   bench.PrintRow("bare download", Median(downloads), SizeOf(download));
   bench.PrintRow(policy.empty() ? "plan" : "plan, " + policy, ours,
-                 fmt::format("{:.1f} times the download; {} moves remove {:.1f}% of the excess",
+                 fmt::format("{:.1f} times the download; {} moves remove {}",
                              ours.wall_seconds / Median(downloads).wall_seconds, moves.size(),
-                             100 * ShareRemoved(bench.stage.layout(), moves)));
+                             ShareRemoved(bench.stage.layout(), moves)));
   return ours;
 }
 
