@@ -29,6 +29,12 @@ void SetMember(std::set<const Pod*>& pods, const Pod& pod, int sign) {
   }
 }
 
+void ShrinkToFit(const Pod& pod) {
+  pod.workload->pods.shrink_to_fit();
+  pod.workload->census.ShrinkToFit();
+  pod.identity->census.ShrinkToFit();
+}
+
 // The Cluster owns its pods and hands them out as const.
 Pod& Owned(const Pod& pod) { return const_cast<Pod&>(pod); }
 
@@ -54,8 +60,15 @@ Cluster::Cluster(const Store& store)
     groups_->GroupOf(PodQuery::In(key.ns, api::LabelSelector{service.selector}))
         .services.push_back(&service);
   }
-  for (const Shared<PodRecord>& record : store.tables().pods)
-    SetState(AddPod(record), StoredState(*record));
+  for (const Shared<PodRecord>& record : store.tables().pods) {
+    const Pod* previous = pods_.empty() ? nullptr : &pods_.back();
+    const Pod& pod = AddPod(record);
+    SetState(pod, StoredState(*record));
+    // Replicas come one after another, so the last workload is mostly complete. One that is not
+    // must not be copied again and again.
+    if (previous != nullptr && pod.workload != previous->workload && pod.workload->pods.size() == 1)
+      ShrinkToFit(*previous);
+  }
 }
 
 Cluster::~Cluster() = default;
@@ -79,6 +92,12 @@ PodState Cluster::StoredState(const PodRecord& record) const {
     state.presence = record.bound ? Presence::kGone : Presence::kWaiting;
   }
   return state;
+}
+
+bool Cluster::IsAsStored() const {
+  return pods_.size() == store_.tables().pods.size() &&
+         std::ranges::all_of(
+             pods_, [&](const Pod& pod) { return pod.state() == StoredState(*pod.record); });
 }
 
 void Cluster::Adopt(Pod& pod, Shared<PodRecord> record) {

@@ -163,6 +163,7 @@ struct Mirror::State {
   kube::ApiClient client;
   Reading reading;
   std::unique_ptr<cluster::Cluster> cluster;
+  uint64_t built_at_revision = 0;
   uint64_t generation = 1;
   Clock::time_point opened;
   // As of the last Sync, so that it speaks of the changes that have been applied.
@@ -258,13 +259,20 @@ const cluster::Store& Mirror::store() const { return *state_->reading.store; }
 const api::Origin& Mirror::origin() const { return state_->reading.origin; }
 
 cluster::Cluster& Mirror::cluster() {
-  if (state_->cluster == nullptr) state_->cluster = std::make_unique<cluster::Cluster>(store());
+  if (state_->cluster == nullptr) {
+    state_->cluster = std::make_unique<cluster::Cluster>(store());
+    state_->built_at_revision = store().revision();
+  }
   return *state_->cluster;
 }
 
 uint64_t Mirror::generation() const { return state_->generation; }
 
 void Mirror::Reset() {
+  if (state_->cluster != nullptr && state_->built_at_revision == store().revision() &&
+      state_->cluster->IsAsStored()) {
+    return;
+  }
   state_->DropCluster();
   state_->reading.store->Sweep();
 }

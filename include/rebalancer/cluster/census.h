@@ -35,6 +35,7 @@ class Census {
   };
 
   void Add(NodeId node, Headcount pods, int sign);
+  void ShrinkToFit() { entries_.shrink_to_fit(); }
 
   // Only the nodes that have any, in order.
   std::span<const Entry> entries() const { return entries_; }

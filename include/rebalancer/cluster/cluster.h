@@ -40,6 +40,9 @@ class Cluster {
   // A pod that the store does not have. It starts as kGone.
   const Pod& AddPod(Shared<PodRecord> record);
 
+  // No pod has been moved or added in this view alone.
+  bool IsAsStored() const;
+
   const Store& store() const { return store_; }
   const NodeIndex& nodes() const { return nodes_; }
   PodGroups& groups() const { return *groups_; }

@@ -28,6 +28,8 @@ struct PodState {
   bool ready = false;
   bool replacement = false;  // It stands for a pod that one of our moves brings.
   Identity* identity = nullptr;
+
+  bool operator==(const PodState&) const = default;
 };
 
 struct Pod : PodState {

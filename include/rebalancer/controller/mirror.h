@@ -43,7 +43,8 @@ class Mirror {
   // Built on demand. Whatever points into it is void once generation() has changed.
   cluster::Cluster& cluster();
   uint64_t generation() const;
-  // Drops the Cluster, with any simulated moves, and frees what the store no longer uses.
+  // Drops the Cluster, with any simulated moves, and frees what the store no longer uses. Where
+  // neither has changed since the Cluster was built, it stays.
   void Reset();
 
  private:
