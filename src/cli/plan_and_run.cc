@@ -70,6 +70,7 @@ Result<std::optional<kube::ServerOptions>> ServerOf(const Options& options, bool
 Result<Exit> PlanCommand(const Options& options, const Cancellation& cancellation) {
   ASSIGN_OR_RETURN(const ModelPointer model, LoadModel(options, cancellation));
   const controller::CycleReport cycle = PlanModel(*model);
+  model->cluster.reset();  // The report reuses its memory.
   RETURN_IF_ERROR(
       report::WritePlan({cycle, options.run.focus, model->what_if()}, StyleOf(options), std::cout));
   return ExitFor(options, cycle.plan);

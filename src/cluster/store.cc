@@ -96,7 +96,7 @@ StoreChange Store::PutNode(NodeRecord node) {
 }
 
 StoreChange Store::PutPod(PodRecord pod) {
-  auto record = std::make_shared<const PodRecord>(std::move(pod));
+  Shared<PodRecord> record(std::move(pod));
   auto& pods = tables_.pods;
   auto place = pods.insert(pods.end(), record);
   StoreChange change = {.new_pod = record};

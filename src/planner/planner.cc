@@ -170,8 +170,7 @@ struct Planner::State {
     // Not bound, so that no strategy proposes it.
     cluster::PodRecord record = *reservation.record;
     record.bound = false;
-    const cluster::Pod& pod =
-        cluster->AddPod(std::make_shared<const cluster::PodRecord>(std::move(record)));
+    const cluster::Pod& pod = cluster->AddPod(cluster::Shared(std::move(record)));
     cluster->SetState(
         pod, {.node = node, .presence = cluster::Presence::kLive, .identity = pod.identity});
     reservation.stand_in = &pod;

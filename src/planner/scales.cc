@@ -41,6 +41,8 @@ struct Scales::Shift {
   Measures falls = 0;
   // Mending one hard rule does not pay for breaking another, even within a measure.
   Measures breaks = 0;
+
+  bool operator==(const Shift&) const = default;
 };
 
 Scales::Scales(std::vector<strategies::Gauge> gauges, cluster::NodeId origin,
@@ -69,27 +71,34 @@ std::vector<Weighing> Scales::Weigh(std::span<const cluster::NodeId> landings) c
   const size_t count = landings.size();
   std::vector<Shift> shifts(count);
   std::vector<int64_t> costs(count);
-  std::vector<int64_t> changes(count);
+  std::vector<int64_t> earlier;  // The change in the measure's gauges so far.
   for (size_t gauge = 0; gauge < gauges_.size(); ++gauge) {
     const Measure measure = gauges_[gauge].measure;
     const Measures bit = BitOf(measure);
     const int64_t at_origin = at_origin_[gauge];
     gauges_[gauge].read(landings, costs);
     if (TierOf(measure) == Tier::kHardRules) {
-      for (size_t i = 0; i < count; ++i) shifts[i].breaks |= costs[i] > at_origin ? bit : 0;
+      for (size_t i = 0; i < count; ++i)
+        shifts[i].breaks |= bit * static_cast<int>(costs[i] > at_origin);
     }
+    for (size_t i = 0; i < earlier.size(); ++i) costs[i] += earlier[i];
+    earlier.clear();
     if (gauge + 1 < gauges_.size() && gauges_[gauge + 1].measure == measure) {
-      for (size_t i = 0; i < count; ++i) changes[i] += costs[i] - at_origin;
+      earlier = costs;
+      for (int64_t& change : earlier) change -= at_origin;
       continue;
     }
     for (size_t i = 0; i < count; ++i) {
-      const int64_t change = std::exchange(changes[i], 0) + costs[i] - at_origin;
-      shifts[i].rises |= change > 0 ? bit : 0;
-      shifts[i].falls |= change < 0 ? bit : 0;
+      shifts[i].rises |= bit * static_cast<int>(costs[i] > at_origin);
+      shifts[i].falls |= bit * static_cast<int>(costs[i] < at_origin);
     }
   }
   std::vector<Weighing> weighings(count);
-  for (size_t i = 0; i < count; ++i) weighings[i] = Judge(shifts[i]);
+  Weighing weighing;
+  for (size_t i = 0; i < count; ++i) {
+    if (i == 0 || shifts[i] != shifts[i - 1]) weighing = Judge(shifts[i]);
+    weighings[i] = weighing;
+  }
   return weighings;
 }
 

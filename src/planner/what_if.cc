@@ -50,7 +50,7 @@ Status AddNodesLike(const WhatIf::Addition& addition, Store& store) {
   node.cordoned = node.leaving = false;
   for (uint32_t added = 0, number = 1; added < addition.count; ++number) {
     const std::string suffix = fmt::format("-new-{}", number);
-    node.name = std::make_shared<const std::string>(addition.like + suffix);
+    node.name = cluster::Shared(addition.like + suffix);
     if (Lookup(store.tables().nodes, "", *node.name) != nullptr) continue;
     ++added;
     for (auto& [key, value] : node.labels) {
@@ -100,7 +100,7 @@ Result<std::set<std::string>> NodesToLose(const WhatIf& what_if, const Store& st
 }
 
 void LoseNodes(const std::set<std::string>& names, Store& store, Aftermath& aftermath) {
-  const auto nowhere = std::make_shared<const std::string>();
+  const auto nowhere = cluster::Shared(std::string());
   for (const auto& pod :
        PodsWhere(store, [&](const PodRecord& pod) { return names.contains(*pod.node_name); })) {
     const bool was_wanted = !pod->finished() && !pod->terminating && !StaysWithItsNode(*pod);

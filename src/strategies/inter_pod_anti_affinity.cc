@@ -15,6 +15,13 @@ struct Opponents {
   int32_t fewest;  // In any domain that the pod could use.
 };
 
+// One rule that a pod carries or is a target of.
+struct Front {
+  const cluster::AffinityRule* rule;
+  const Opponents* opponents;
+  int32_t itself;  // How often the pod is among them.
+};
+
 // Proposes both the pods whose anti-affinity is broken and the pods that break it.
 class InterPodAntiAffinity : public Strategy {
  public:
@@ -28,6 +35,7 @@ class InterPodAntiAffinity : public Strategy {
     std::map<std::tuple<const cluster::AffinityRule*, Counting, const cluster::NodeRules*>,
              Opponents>
         known;
+    std::vector<Front> fronts;
     const auto consider = [&](const cluster::Pod& pod, const cluster::AffinityRule& rule,
                               const cluster::Census& others, Counting counting, int32_t itself) {
       const bool required = rule.strictness == cluster::Strictness::kRequired;
@@ -41,14 +49,10 @@ class InterPodAntiAffinity : public Strategy {
         const int32_t fewest = usable.present[cluster::kNoDomain] ? 0 : counts.Min(usable);
         opponents = known.emplace(key, Opponents{std::move(counts), fewest}).first;
       }
-      const int32_t beside = opponents->second.counts.InLabelledDomain(pod.node) - itself;
-      // Ten replicas that prefer to be apart in three zones are not at fault for sharing them.
-      if (beside > (required ? 0 : opponents->second.fewest))
-        proposals.push_back({&pod, MeasureOf(rule), int64_t{beside} * rule.weight});
+      fronts.push_back({&rule, &opponents->second, itself});
     };
-
-    for (const cluster::Pod* pod : workload.pods) {
-      if (!pod->live()) continue;
+    const auto find_fronts = [&](const cluster::Pod* pod) {
+      fronts.clear();
       const auto& own = pod->rules->affinity;
       for (const cluster::AffinityRule* rule : own) {
         consider(*pod, *rule, rule->targets->census, Counting::kLasting,
@@ -60,6 +64,22 @@ class InterPodAntiAffinity : public Strategy {
           consider(*pod, *rule, rule->carriers, Counting::kLive,
                    static_cast<int32_t>(std::ranges::count(own, rule)));
         }
+      }
+    };
+
+    const cluster::Pod* like = nullptr;
+    for (const cluster::Pod* pod : workload.pods) {
+      if (!pod->live()) continue;
+      if (like == nullptr || pod->identity != like->identity || &pod->spec() != &like->spec() ||
+          pod->rules != like->rules) {
+        find_fronts(like = pod);
+      }
+      for (const auto& [rule, opponents, itself] : fronts) {
+        const int32_t beside = opponents->counts.InLabelledDomain(pod->node) - itself;
+        // Ten replicas that prefer to be apart in three zones are not at fault for sharing them.
+        const bool required = rule->strictness == cluster::Strictness::kRequired;
+        if (beside > (required ? 0 : opponents->fewest))
+          proposals.push_back({pod, MeasureOf(*rule), int64_t{beside} * rule->weight});
       }
     }
   }

@@ -65,16 +65,13 @@ Amounts Meter::RequestsOf(const cluster::Pod& pod) const {
   return requests;
 }
 
-std::span<const double> Meter::RequestedOn(cluster::NodeId node) const {
-  const std::span sums = std::span(requested_).subspan(node * resources_.size(), resources_.size());
-  const uint32_t version = cluster_->load_versions()[node];
-  if (std::exchange(versions_[node], version) == version) return sums;
+void Meter::AddUp(cluster::NodeId node, std::span<double> sums) const {
+  versions_[node] = cluster_->load_versions()[node];
   std::ranges::fill(sums, 0);
   for (const cluster::Pod* pod : cluster_->load(node).pods) {
     if (!pod->live()) continue;
     for (size_t i = 0; i < sums.size(); ++i) sums[i] += Request(*pod, i);
   }
-  return sums;
 }
 
 }  // namespace rebalancer::strategies

@@ -39,7 +39,11 @@ class Meter {
   const std::vector<std::string>& resources() const { return resources_; }
   Amounts RequestsOf(const cluster::Pod& pod) const;
   // Good until the node's pods change.
-  std::span<const double> RequestedOn(cluster::NodeId node) const;
+  std::span<const double> RequestedOn(cluster::NodeId node) const {
+    const std::span sums(requested_.data() + node * resources_.size(), resources_.size());
+    if (versions_[node] != cluster_->load_versions()[node]) AddUp(node, sums);
+    return sums;
+  }
   // 0 on a node that has none of the resource.
   double Percent(cluster::NodeId node, size_t resource, double amount) const {
     const double capacity = capacities_[node * resources_.size() + resource];
@@ -48,6 +52,7 @@ class Meter {
 
  private:
   double Request(const cluster::Pod& pod, size_t resource) const;
+  void AddUp(cluster::NodeId node, std::span<double> sums) const;
 
   std::vector<std::string> resources_;
   const cluster::Cluster* cluster_ = nullptr;

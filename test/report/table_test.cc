@@ -28,8 +28,7 @@ TEST(Table, AlignsByCharactersAndCountsWhatItLeavesOut) {
 
 // The table of a plan that moves one replica from the first zone to the last.
 std::string TableForZones(const std::vector<std::string>& zones) {
-  auto pod = std::make_shared<cluster::PodRecord>();
-  pod->identity = std::make_shared<cluster::PodLabels>();
+  const cluster::Shared pod(cluster::PodRecord{.identity = cluster::Shared(cluster::PodLabels())});
   const auto balance = [&](const std::vector<std::string>& names, std::vector<int32_t> by_zone) {
     planner::Balance made = {.zones = names};
     made.zones.insert(made.zones.begin(), "");
@@ -45,8 +44,7 @@ std::string TableForZones(const std::vector<std::string>& zones) {
   // The last zone's nodes arrive during the run.
   controller::CycleReport cycle = {.before = balance({zones[0]}, {0, 2}),
                                    .after = balance(zones, {0, 1, 1})};
-  cycle.plan.moves.push_back(
-      {.pod = pod, .workload = "web", .from = std::make_shared<std::string>("n1")});
+  cycle.plan.moves.push_back({.pod = pod, .workload = "web", .from = planner::Name("n1")});
   std::ostringstream out;
   EXPECT_TRUE(WritePlan({cycle}, {}, out).ok());
   return out.str();

@@ -1,15 +1,13 @@
 #pragma once
 
-#include <memory>
 #include <set>
 #include <utility>
 
+#include "rebalancer/cluster/shared.h"
+
 namespace rebalancer::cluster {
 
-// An immutable value of which a Pool keeps one copy, so that equal values have equal addresses.
-template <typename T>
-using Shared = std::shared_ptr<const T>;
-
+// Keeps one copy of each value, so that equal values have equal addresses.
 template <typename T>
 class Pool {
  public:
@@ -19,15 +17,15 @@ class Pool {
     if (last_ != nullptr && *last_ == value) return last_;
     auto place = values_.lower_bound(value);
     if (place == values_.end() || **place != value) {
-      place = values_.insert(place, std::make_shared<const T>(std::forward<Value>(value)));
+      place = values_.insert(place, Shared<T>(std::forward<Value>(value)));
     }
     return last_ = *place;
   }
 
   // Frees the values that nothing else holds.
   void Sweep() {
-    last_.reset();
-    std::erase_if(values_, [](const Shared<T>& value) { return value.use_count() == 1; });
+    last_ = nullptr;
+    std::erase_if(values_, [](const Shared<T>& value) { return value.IsOnlyUser(); });
   }
 
  private:
