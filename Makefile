@@ -57,7 +57,8 @@ SOAK_BUILD = build$(if $(SANITIZE),/sanitize-$(subst $(comma),-,$(SANITIZE)))
 # ASan's usual quarantine of 256 MB would look like a leak.
 soak: build-e2e_soak $(if $(SANITIZE),sanitized)
 	$(WITH_CONTROL_PLANE) E2E_SOAK_CYCLES=$(SOAK_CYCLES) E2E_BINARY=$(CURDIR)/$(SOAK_BUILD)/rebalancer \
-	  ASAN_OPTIONS=quarantine_size_mb=8 TSAN_OPTIONS=halt_on_error=1 build/e2e/e2e_soak
+	  ASAN_OPTIONS=quarantine_size_mb=8 \
+	  TSAN_OPTIONS=halt_on_error=1:suppressions=$(CURDIR)/cmake/tsan_suppressions.txt build/e2e/e2e_soak
 
 sanitized:
 	$(if $(SANITIZE),,$(error set SANITIZE, as in SANITIZE=thread))
