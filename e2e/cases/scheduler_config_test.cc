@@ -1,4 +1,5 @@
 #include "harness/fixture.h"
+#include "harness/scheduler_configs.h"
 
 namespace rebalancer::e2e {
 namespace {
@@ -6,18 +7,7 @@ namespace {
 using SchedulerConfig = ClusterTest;
 
 TEST_F(SchedulerConfig, ObeysADefaultHardSpreadRule) {
-  const std::string config = R"(
-apiVersion: kubescheduler.config.k8s.io/v1
-kind: KubeSchedulerConfiguration
-profiles:
-- schedulerName: default-scheduler
-  pluginConfig:
-  - name: PodTopologySpread
-    args:
-      defaultingType: List
-      defaultConstraints:
-      - {maxSkew: 1, topologyKey: kubernetes.io/hostname, whenUnsatisfiable: DoNotSchedule}
-)";
+  const std::string config = kHardHostSpreadConfig;
   UseOwnCluster({.scheduler_config = config});
   product().scheduler_config = config;
   cluster().AddNodes(3);
@@ -30,14 +20,7 @@ profiles:
 }
 
 TEST_F(SchedulerConfig, StopsWhenTheSchedulerPacksUnannounced) {
-  UseOwnCluster({.scheduler_config = R"(
-apiVersion: kubescheduler.config.k8s.io/v1
-kind: KubeSchedulerConfiguration
-profiles:
-- schedulerName: default-scheduler
-  pluginConfig:
-  - {name: NodeResourcesFit, args: {scoringStrategy: {type: MostAllocated}}}
-)"});
+  UseOwnCluster({.scheduler_config = kPackingConfig});
   cluster().AddNodes(3);
   cluster().Occupy("n1", "6", "24Gi");
   cluster().Place(Deployment("web"), {3, 0, 0});

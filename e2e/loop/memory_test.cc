@@ -1,4 +1,5 @@
 #include "harness/fixture.h"
+#include "harness/scheduler_configs.h"
 #include "loop.h"
 
 namespace rebalancer::e2e {
@@ -10,14 +11,7 @@ using testing::HasSubstr;
 using ClosedLoop = ClusterTest;
 
 TEST_F(ClosedLoop, ThreeSurprisesStopASchedulerUntilTheBackOffEnds) {
-  UseOwnCluster({.scheduler_config = R"(
-apiVersion: kubescheduler.config.k8s.io/v1
-kind: KubeSchedulerConfiguration
-profiles:
-- schedulerName: default-scheduler
-  pluginConfig:
-  - {name: NodeResourcesFit, args: {scoringStrategy: {type: MostAllocated}}}
-)"});
+  UseOwnCluster({.scheduler_config = kPackingConfig});
   cluster().AddNodes(3);
   cluster().Occupy("n1", "5", "22Gi");
   for (const char* name : {"a", "b", "c", "d", "e", "f"})
@@ -95,18 +89,7 @@ TEST_F(ClosedLoop, ASlowStarterIsNoFailure) {
 
 TEST_F(ClosedLoop, AReplacementThatStaysPendingStopsItsWorkload) {
   // A default hard rule that we are not told of, which the full third node makes unsatisfiable.
-  UseOwnCluster({.scheduler_config = R"(
-apiVersion: kubescheduler.config.k8s.io/v1
-kind: KubeSchedulerConfiguration
-profiles:
-- schedulerName: default-scheduler
-  pluginConfig:
-  - name: PodTopologySpread
-    args:
-      defaultingType: List
-      defaultConstraints:
-      - {maxSkew: 1, topologyKey: kubernetes.io/hostname, whenUnsatisfiable: DoNotSchedule}
-)"});
+  UseOwnCluster({.scheduler_config = kHardHostSpreadConfig});
   cluster().AddNodes(3);
   cluster().Occupy("n3", "8");
   cluster().Place(Deployment("web"), {5, 1, 0});

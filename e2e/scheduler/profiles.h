@@ -1,17 +1,9 @@
 #pragma once
 
 #include "harness/cluster.h"
+#include "harness/scheduler_configs.h"
 
 namespace rebalancer::e2e {
-
-inline constexpr const char* kPackingConfig = R"(
-apiVersion: kubescheduler.config.k8s.io/v1
-kind: KubeSchedulerConfiguration
-profiles:
-- schedulerName: default-scheduler
-  pluginConfig:
-  - {name: NodeResourcesFit, args: {scoringStrategy: {type: MostAllocated}}}
-)";
 
 inline constexpr const char* kGkeScheduler = "gke.io/optimize-utilization-scheduler";
 

@@ -47,7 +47,7 @@ class Verifier {
                    burst_.Add(change);
                    ++changes_;
                  }});
-    const Status health = mirror_.Health();
+    Status health = mirror_.Health();
     if (health.ok()) {
       last_healthy_ = Burst::Clock::now();
     } else {

@@ -2,138 +2,40 @@
 
 #include <algorithm>
 #include <deque>
-#include <limits>
 #include <map>
 #include <set>
-#include <tuple>
 #include <utility>
 
+#include "agenda.h"
 #include "candidates.h"
 #include "choice.h"
 #include "drain.h"
 #include "judge.h"
 #include "rebalancer/scheduler/waiting_pods.h"
+#include "reservations.h"
 #include "tally.h"
 
 namespace rebalancer::planner {
-namespace {
-
-// A workload's place in the queue; the smallest goes first.
-struct Turn {
-  strategies::Tier tier;
-  int32_t standing;
-  int64_t patience;  // The negative of its urgency.
-  std::string workload;
-  int32_t deferrals = 0;
-
-  auto operator<=>(const Turn&) const = default;
-};
-
-// A pod that spreads only by zone goes to the emptiest node there, even one that has a sibling.
-bool MayMakeADuplicate(const Decision& decision, const cluster::NodeIndex& nodes) {
-  constexpr double kNegligible = 0.05;
-  const strategies::Measure measure = decision.claim.measure;
-  if (!decision.forecast || !IsBalancing(measure) || TierOf(measure) > strategies::Tier::kZones)
-    return false;
-  const cluster::Census& replicas = decision.pod->workload->census;
-  const int usable =
-      nodes.DomainsOf(nodes.ByNode(), nodes.UsableBy(*decision.pod->spec().node_rules)).count;
-  const int32_t share =
-      cluster::EvenShare(replicas.Total(cluster::Counting::kLive), std::max(usable, 1));
-  const std::vector<scheduler::Landing>& landings = decision.forecast->likely.landings;
-  double chance = 0;
-  for (const auto& [node, pods] : replicas.entries()) {
-    const auto landing = std::ranges::lower_bound(landings, node, {}, &scheduler::Landing::node);
-    if (pods.live >= share && landing != landings.end() && landing->node == node)
-      chance += landing->chance;
-  }
-  return chance > kNegligible;
-}
-
-struct Reservation {
-  cluster::Shared<cluster::PodRecord> record;
-  std::string node;
-  const cluster::Pod* stand_in = nullptr;
-};
-
-}  // namespace
-
 struct Planner::State {
   Candidates CandidatesOf(const cluster::Workload& workload) const {
     return {*judge, strategies, circumstances.focus, workload};
   }
 
-  int32_t StandingOf(const cluster::Workload& workload, strategies::Tier tier) const {
-    using enum strategies::Tier;
-    // Strictly by urgency: under a limit, the oldest pods go first.
-    if (tier == kCleanUp) return 0;
-    // Taking turns shares scarce room, and the limits, among the workloads.
-    const auto made = moves_made.find(workload.key);
-    if (tier != kZones) return made == moves_made.end() ? 0 : made->second;
-    // First those that one zone would take down. Then the largest: the scheduler hardly tells four
-    // replicas in a zone from three, so their last moves succeed only while that zone is emptier.
-    const cluster::Topology& zones = cluster->nodes().TopologyOf(cluster::kZoneKey);
-    const bool in_one_zone =
-        workload.census.By(zones, cluster::Counting::kLive).occupied().size() == 1;
-    return in_one_zone ? std::numeric_limits<int32_t>::min()
-                       : -workload.census.Total(cluster::Counting::kLive);
-  }
-
   void LineUp(const cluster::Workload& workload) {
     if (in_flight.contains(workload.key)) return;
     const Candidates candidates = CandidatesOf(workload);
-    if (candidates.empty()) return;
-    const auto [tier, amount] = candidates.urgency();
-    agenda.insert({tier, StandingOf(workload, tier), -amount, workload.key});
-  }
-
-  // The scheduler knows nothing of the room that we keep. So the move must hold without the
-  // stand-ins too, which is how it will really be placed, and must not take their room.
-  void RespectReservations(Choice& choice) const {
-    const Decision& reserved = *choice.decision;
-    if (!reserved.forecast) return;
-    cluster::Trial trial(*cluster);
-    for (const Reservation& reservation : reservations) {
-      if (reservation.stand_in != nullptr)
-        trial.SetPresence(*reservation.stand_in, cluster::Presence::kGone);
-    }
-    Verdict verdict = judge->Weigh(
-        *reserved.pod, Roll::Of(*reserved.pod->workload, circumstances.now), {&reserved.claim, 1});
-    Decision* real = std::get_if<Decision>(&verdict);
-    const auto leaves_room = [&](const scheduler::Landing& landing) {
-      return reserved.forecast->likely.feasibility.nodes().Contains(landing.node);
-    };
-    if (real != nullptr && real->forecast &&
-        std::ranges::all_of(real->forecast->likely.landings, leaves_room)) {
-      choice.decision = std::move(*real);
-      return;
-    }
-    const Hold wait = {HoldReason::kReplicasOnTheirWay,
-                       "another workload's replacement must land first", "wait"};
-    choice = {.held = {HoldPod(*reserved.pod, reserved.claim, std::make_shared<const Hold>(wait))}};
-  }
-
-  void RecallDeferred() {
-    for (Turn& turn : std::exchange(deferred, {})) {
-      ++turn.deferrals;
-      agenda.insert(std::move(turn));
-    }
+    if (!candidates.empty()) agenda.Add(cluster->nodes(), workload, candidates.urgency());
   }
 
   std::optional<Decision> StepWorkload() {
-    Turn turn = std::move(agenda.extract(agenda.begin()).value());
-    const std::string key = turn.workload;
+    const Agenda::Turn turn = agenda.Pop();
+    const std::string& key = turn.workload;
     const cluster::Workload* workload = cluster->FindWorkload(key);
     if (workload == nullptr || in_flight.contains(key)) return std::nullopt;
     Choice choice = Choose(*judge, *workload, CandidatesOf(*workload));
-    if (choice.decision && !reservations.empty()) RespectReservations(choice);
-    // Other moves change which node is emptiest, so such a move waits for a cleaner chance.
-    constexpr int32_t kMostDeferrals = 30;
-    if (choice.decision && turn.deferrals < kMostDeferrals && !agenda.empty() &&
-        MayMakeADuplicate(*choice.decision, cluster->nodes())) {
-      deferred.push_back(std::move(turn));
+    reservations.Respect(*judge, choice);
+    if (choice.decision && agenda.Defer(turn, *choice.decision, cluster->nodes()))
       return std::nullopt;
-    }
     held_by_workload.insert_or_assign(key, std::move(choice.held));
     return std::move(choice.decision);
   }
@@ -163,31 +65,16 @@ struct Planner::State {
     return std::nullopt;
   }
 
-  void Occupy(Reservation& reservation) const {
-    const cluster::NodeId node = cluster->nodes().Find(reservation.node);
-    reservation.stand_in = nullptr;
-    if (node == cluster::kNoNode) return;
-    // Not bound, so that no strategy proposes it.
-    cluster::PodRecord record = *reservation.record;
-    record.bound = false;
-    const cluster::Pod& pod = cluster->AddPod(cluster::Shared(std::move(record)));
-    cluster->SetState(
-        pod, {.node = node, .presence = cluster::Presence::kLive, .identity = pod.identity});
-    reservation.stand_in = &pod;
-  }
-
   const Settings& settings;
   Circumstances& circumstances;
   Tally tally;
   std::vector<ActiveStrategy> strategies;
   cluster::Cluster* cluster = nullptr;
   std::optional<Judge> judge;
-  std::set<Turn> agenda;
-  std::vector<Turn> deferred;  // Until the next move, or until nothing else is left.
+  Agenda agenda;
   std::deque<Drain> drains;
   std::set<std::string> in_flight;
-  std::map<std::string, int32_t> moves_made;
-  std::vector<Reservation> reservations;
+  Reservations reservations;
   std::map<std::string, std::vector<HeldPod>> held_by_workload;
   std::vector<HeldPod> held_by_drain;
 };
@@ -206,7 +93,7 @@ void Planner::Attach(cluster::Cluster& cluster) {
   State& state = *state_;
   state.cluster = &cluster;
   state.judge.emplace(cluster, state.settings, state.circumstances, state.strategies, state.tally);
-  for (Reservation& reservation : state.reservations) state.Occupy(reservation);
+  state.reservations.Attach(cluster);
   PlaceWaitingPods();
   state.Survey();
 }
@@ -219,8 +106,7 @@ void Planner::PlaceWaitingPods() {
 
 void Planner::BeginPass() {
   State& state = *state_;
-  state.agenda.clear();
-  state.deferred.clear();
+  state.agenda.Clear();
   state.drains.clear();
   state.held_by_workload.clear();
   state.held_by_drain.clear();
@@ -242,7 +128,7 @@ std::optional<Decision> Planner::Step() {
   State& state = *state_;
   if (state.agenda.empty()) return state.StepDrain();
   std::optional<Decision> decision = state.StepWorkload();
-  if (decision || state.agenda.empty()) state.RecallDeferred();
+  if (decision || state.agenda.empty()) state.agenda.RecallDeferred();
   return decision;
 }
 
@@ -251,7 +137,7 @@ void Planner::Record(const Decision& decision) {
   const cluster::Pod& pod = *decision.pod;
   state.tally.Add(state.cluster->nodes().NameOf(pod.node), pod.record->ns(), 1);
   state.in_flight.insert(pod.workload->key);
-  ++state.moves_made[pod.workload->key];
+  state.agenda.CountMove(pod.workload->key);
   if (decision.replacement == Replacement::kAwaitsNode)
     state.circumstances.replacement_awaits_node = true;
   for (const ActiveStrategy& active : state.strategies)
@@ -280,16 +166,11 @@ void Planner::Assume(const Decision& decision) {
 }
 
 void Planner::Reserve(cluster::Shared<cluster::PodRecord> pod, const std::string& node) {
-  state_->Occupy(state_->reservations.emplace_back(Reservation{std::move(pod), node}));
+  state_->reservations.Add(*state_->cluster, std::move(pod), node);
 }
 
 void Planner::Release(const cluster::PodRecord& pod) {
-  std::erase_if(state_->reservations, [&](const Reservation& reservation) {
-    if (reservation.record->uid != pod.uid) return false;
-    if (const cluster::Pod* stand_in = reservation.stand_in)
-      state_->cluster->SetState(*stand_in, {.identity = stand_in->identity});
-    return true;
-  });
+  state_->reservations.Remove(*state_->cluster, pod);
 }
 
 std::vector<HeldPod> Planner::Held() const {
