@@ -88,6 +88,30 @@ TEST_F(Live, WithNoCommandItRunsAndLogsAsUpstreamDoes) {
   EXPECT_EQ(evicted["node"], "n1");
 }
 
+TEST_F(Live, ADryRunAtAnIntervalFollowsThePolicyAndTheCluster) {
+  product().policy.clear();
+  const std::string policy = ScratchFile("policy.yaml", CorePolicy());
+  Process process = product().Start(
+      {"--dry-run", "--descheduling-interval=100ms", "--policy-config-file", policy});
+  const auto await_twice = [&](const std::string& moves) {
+    for (int i = 0; i < 2; ++i) {
+      const size_t seen = process.err().size();
+      WaitUntil("a cycle has " + moves,
+                [&] { return process.err().find(moves, seen) != std::string::npos; });
+    }
+  };
+
+  await_twice("moves=1 ");
+  WriteFile(policy, CorePolicy({}, "maxNoOfPodsToEvictTotal: 0"));
+  await_twice("moves=0 ");
+  WriteFile(policy, CorePolicy());
+  await_twice("moves=1 ");
+  cluster().Add(MaxUnavailable("web", 0));
+  await_twice("moves=0 ");
+
+  EXPECT_EQ(process.Stop().exit_code, 0);
+}
+
 TEST_F(Live, ADryRunAtAnIntervalAnswersProbesUntilItIsStopped) {
   const std::string port = std::to_string(FreePort());
   const Certificate served = NewAuthority("served");

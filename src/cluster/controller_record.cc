@@ -9,7 +9,7 @@ namespace {
 enum class TemplateEdits : uint8_t { kRollOut, kGoUnnoticed };
 
 template <typename Controller>
-ControllerRecord RecordCommon(Controller& controller, api::LabelSelector selector,
+ControllerRecord RecordCommon(Controller& controller, api::LabelSelector&& selector,
                               TemplateEdits edits, PodRecorder& recorder) {
   ControllerRecord record = {
       .uid = std::move(controller.metadata.uid),

@@ -12,6 +12,7 @@
 #include "executor.h"
 #include "rebalancer/api/annotations.h"
 #include "rebalancer/controller/usage_reader.h"
+#include "rebalancer/planner/ageing.h"
 #include "reporting.h"
 
 namespace rebalancer::controller {
@@ -307,7 +308,25 @@ Status RunDryCycle(Session& session, const Reporter& on_report) {
   ASSIGN_OR_RETURN(planner::Circumstances circumstances, BeginCycle(session, Clock::now()));
   api::Origin origin = PresentOrigin(session);
   origin.memory = FormatMemory(session.memory);
-  on_report(DryRun(session.mirror->cluster(), origin, session.policy, std::move(circumstances)));
+  const cluster::Store& store = session.mirror->store();
+  const Time now = circumstances.now;
+  LastPlan::Premises premises = {store.revision(), circumstances.everything_held,
+                                 circumstances.held_workloads, circumstances.held_schedulers};
+  // Open moves are judged by how long they have taken.
+  const bool has_open_moves = !session.memory.open_moves.empty();
+  std::optional<LastPlan>& last = session.last_plan;
+  if (last && !has_open_moves && last->premises == premises && last->from <= now &&
+      now < last->until) {
+    last->report.origin = std::move(origin);
+    LogDryMoves(last->report.plan);
+  } else {
+    last.reset();
+    const bool ages =
+        has_open_moves || planner::MayChangeWithTime(store, session.policy.settings, now);
+    last = {std::move(premises), now, ages ? now : now + LastPlan::kLongestLife,
+            DryRun(session.mirror->cluster(), origin, session.policy, std::move(circumstances))};
+  }
+  on_report(last->report);
   return absl::OkStatus();
 }
 

@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include <glog/logging.h>
-
 #include "brakes.h"
 #include "memory_store.h"
 #include "rebalancer/controller/usage_reader.h"
@@ -44,8 +42,7 @@ CycleReport DryRun(cluster::Cluster& cluster, const api::Origin& origin,
   CycleReport report = BeginReport(cluster, origin, policy);
   report.plan = planner::MakePlan(cluster, policy.settings, std::move(circumstances));
   report.after = report.plan.moves.empty() ? report.before : planner::MeasureBalance(cluster);
-  for (const planner::Move& move : report.plan.moves)
-    VLOG(1) << EvictionLogLine("Evicted pod in dry run mode", move);
+  LogDryMoves(report.plan);
   return report;
 }
 

@@ -3,6 +3,7 @@
 #include <array>
 
 #include <fmt/format.h>
+#include <glog/logging.h>
 
 #include "rebalancer/planner/notices.h"
 
@@ -36,6 +37,11 @@ std::string EvictionLogLine(std::string_view message, const planner::Move& move)
   return fmt::format("{:?} pod={:?} reason={:?} strategy={:?} node={:?} profile={:?}", message,
                      move.pod->FullName(), PurposeOf(move), move.strategy, *move.from,
                      move.profile);
+}
+
+void LogDryMoves(const planner::Plan& plan) {
+  for (const planner::Move& move : plan.moves)
+    VLOG(1) << EvictionLogLine("Evicted pod in dry run mode", move);
 }
 
 }  // namespace rebalancer::controller

@@ -19,4 +19,6 @@ std::string EvictionLogLine(std::string_view message, const planner::Move& move)
 // "to improve the spread over zones".
 std::string PurposeOf(const planner::Move& move);
 
+void LogDryMoves(const planner::Plan& plan);
+
 }  // namespace rebalancer::controller

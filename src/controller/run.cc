@@ -1,10 +1,12 @@
 #include "rebalancer/controller/run.h"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include <fmt/format.h>
 #include <glog/logging.h>
+#include <sys/stat.h>
 
 #include "cycle.h"
 #include "health.h"
@@ -33,6 +35,16 @@ void LogSummary(const CycleReport& report, std::chrono::duration<double> took) {
       R"("Cycle ended" moves={} gains={} held={} zoneExcess={} nodeExcess={} seconds={:.3f})",
       report.plan.moves.size(), gains, report.plan.held.size(), report.after.zone_excess,
       report.after.node_excess, took.count());
+}
+
+// Differs once either file has been written or replaced.
+auto StampOf(const policy::PolicySource& source) {
+  const auto stamp = [](const std::string& path) {
+    struct stat status = {};
+    stat(path.c_str(), &status);
+    return std::tuple(status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+  };
+  return std::pair(stamp(source.policy_file), stamp(source.scheduler_config));
 }
 
 class Runner {
@@ -113,6 +125,8 @@ class Runner {
   }
 
   void ReloadPolicy() {
+    const auto stamp = StampOf(session_.options.policy);
+    if (std::exchange(policy_stamp_, stamp) != stamp) session_.last_plan.reset();
     Result<policy::Policy> loaded = policy::LoadPolicy(session_.options.policy);
     session_.metrics.SetPolicyValid(loaded.ok());
     const bool same_trouble = std::exchange(policy_trouble_, loaded.status()) == loaded.status();
@@ -130,6 +144,7 @@ class Runner {
   const Reporter& on_cycle_;
   Clock::time_point began_;
   Status policy_trouble_;
+  decltype(StampOf({})) policy_stamp_ = StampOf(session_.options.policy);
 };
 
 }  // namespace

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "events.h"
+#include "last_plan.h"
 #include "lease.h"
 #include "memory_store.h"
 #include "metrics.h"
@@ -29,6 +31,7 @@ struct Session {
   // What the ConfigMap holds. Where it cannot be written, `memory` lives on in this process alone.
   Memory stored_memory;
   bool paused = false;
+  std::optional<LastPlan> last_plan;
 
   // Reads the ConfigMap, and keeps what we have not been able to write.
   Status Recollect();
