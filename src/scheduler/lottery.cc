@@ -3,52 +3,13 @@
 #include <algorithm>
 #include <limits>
 
+#include "window.h"
+
 namespace rebalancer::scheduler {
 namespace {
 
 // Starting points tried in each order, and twice as many in a sole one.
 constexpr size_t kStarts = 32;
-constexpr uint32_t kNoSlot = std::numeric_limits<uint32_t>::max();
-
-// The feasible nodes of one class in some stretch of the scan. Only its best can win.
-struct Cell {
-  uint32_t node_class;
-  NodeClass members;
-  int64_t best;
-  int32_t ties;
-  double chance_each = 0;
-};
-
-// Gathers cells, one for each class.
-class CellMerger {
- public:
-  explicit CellMerger(const NodeClasses& classes) : slots_(classes.size(), kNoSlot) {}
-
-  void Add(const Cell& part) {
-    uint32_t& slot = slots_[part.node_class];
-    if (slot == kNoSlot) {
-      slot = static_cast<uint32_t>(cells_.size());
-      cells_.push_back(part);
-      return;
-    }
-    Cell& cell = cells_[slot];
-    cell.members.count += part.members.count;
-    cell.ties = (cell.best >= part.best ? cell.ties : 0) + (part.best >= cell.best ? part.ties : 0);
-    cell.best = std::max(cell.best, part.best);
-  }
-
-  void Clear() {
-    for (const Cell& cell : cells_) slots_[cell.node_class] = kNoSlot;
-    cells_.clear();
-  }
-
-  std::span<Cell> cells() { return cells_; }
-  const Cell& Of(uint32_t node_class) const { return cells_[slots_[node_class]]; }
-
- private:
-  std::vector<uint32_t> slots_;
-  std::vector<Cell> cells_;
-};
 
 // A stretch of the scan order. Samples are made of whole blocks, so each node is read only once.
 struct Block {
@@ -70,7 +31,7 @@ class Lottery {
       : contest_(contest),
         classes_(Classify(contest)),
         infeasible_(classes_.SetAsideAllBut(contest.feasible)),
-        merger_(classes_),
+        window_(classes_.size()),
         standings_(classes_.size()),
         chances_(contest.own_scores.size()),
         credited_(cluster::NodeSet::None(chances_.size())) {}
@@ -78,7 +39,8 @@ class Lottery {
   // Each of `starts` samples of this order gets the chance `each`.
   void Scan(const ScanOrder& order, size_t starts, double each) {
     CutIntoBlocks(order, starts);
-    for (size_t first = 0; first < starts; ++first) Sample(first, each);
+    window_.Open(cells_);
+    Slide(each);
     for (const auto& [node, cell] : leaders_) {
       if (cells_[cell].chance_each == 0) continue;
       chances_[node] += cells_[cell].chance_each;
@@ -156,36 +118,32 @@ class Lottery {
     for (const Cell& cell : CellsOf(block)) standings_[cell.node_class] = {};
   }
 
-  void Sample(size_t first, double chance) {
-    const auto block_at = [&](size_t offset) -> const Block& {
-      return blocks_[(first + offset) % blocks_.size()];
-    };
-    // Rounding down errs towards a smaller sample, and so towards less confidence.
-    size_t length = 0;
-    merger_.Clear();
-    for (size_t found = 0; length < blocks_.size(); ++length) {
-      const Block& block = block_at(length);
-      if (found > 0 && found + block.feasible > contest_.sample_size) break;
-      found += block.feasible;
-      for (const Cell& cell : CellsOf(block)) merger_.Add(cell);
-    }
-    ShareAmongBest(merger_.cells(), chance);
-    for (size_t offset = 0; offset < length; ++offset) {
-      for (Cell& cell : CellsOf(block_at(offset))) {
-        const Cell& whole = merger_.Of(cell.node_class);
-        if (cell.best == whole.best) cell.chance_each += whole.chance_each;
+  // Scores the sample that starts at each block.
+  void Slide(double chance) {
+    size_t end = 0;
+    size_t found = 0;
+    for (size_t first = 0; first < blocks_.size(); ++first) {
+      // Rounding down errs towards a smaller sample, and so towards less confidence.
+      for (; end < first + blocks_.size(); ++end) {
+        const Block& block = blocks_[end % blocks_.size()];
+        if (found > 0 && found + block.feasible > contest_.sample_size) break;
+        found += block.feasible;
+        for (Cell& cell : CellsOf(block)) window_.Add(cell);
       }
+      ShareAmongBest(window_.sums(), chance);
+      found -= blocks_[first].feasible;
+      for (const Cell& cell : CellsOf(blocks_[first])) window_.Remove(cell);
     }
   }
 
-  void ShareAmongBest(std::span<Cell> cells, double chance) {
-    sample_.clear();
-    totals_.clear();
-    for (const Cell& cell : cells) {
-      sample_.push_back(cell.members);
-      totals_.push_back(cell.best);
-    }
+  void ShareAmongBest(std::span<const Cell> cells, double chance) {
+    sample_.resize(cells.size());
+    totals_.resize(cells.size());
     scores_.resize(cells.size());
+    for (size_t i = 0; i < cells.size(); ++i) {
+      sample_[i] = cells[i].members;
+      totals_[i] = cells[i].best;
+    }
     for (const WeightedScore& relative : contest_.relative_scores) {
       relative.score->Score(sample_, scores_);
       for (size_t i = 0; i < cells.size(); ++i) totals_[i] += relative.weight * scores_[i];
@@ -193,14 +151,15 @@ class Lottery {
     const int64_t top = std::ranges::max(totals_);
     int32_t ties = 0;
     for (size_t i = 0; i < cells.size(); ++i) ties += totals_[i] == top ? cells[i].ties : 0;
-    for (size_t i = 0; i < cells.size(); ++i)
-      cells[i].chance_each = totals_[i] == top ? chance / ties : 0;
+    for (size_t i = 0; i < cells.size(); ++i) {
+      if (totals_[i] == top) Window::Credit(cells[i], chance / ties);
+    }
   }
 
   const Contest& contest_;
   NodeClasses classes_;
   const uint32_t infeasible_;
-  CellMerger merger_;
+  Window window_;
   std::vector<Standing> standings_;  // By class.
   std::vector<double> chances_;
   cluster::NodeSet credited_;
