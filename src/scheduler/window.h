@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
+#include <ranges>
 #include <span>
 #include <utility>
 #include <vector>
@@ -34,8 +35,8 @@ class Window {
     sums_.clear();
     // The second round links each class's last cell to its first.
     for (int round = 0; round < 2; ++round) {
-      for (auto cell = cells.rbegin(); cell != cells.rend(); ++cell)
-        cell->next = std::exchange(following_[cell->node_class], &*cell);
+      for (Cell& cell : std::views::reverse(cells))
+        cell.next = std::exchange(following_[cell.node_class], &cell);
     }
   }
 
