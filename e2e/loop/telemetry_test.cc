@@ -75,8 +75,8 @@ TEST_F(Telemetry, EventsOnThePodAndItsDeploymentSayWhyAndWhere) {
     if (event.value("action", "") != "Descheduled") continue;
     const Json& about = event["regarding"];
     if (about["uid"] == deployment["metadata"]["uid"] ||
-        "default/" + about["name"].get<std::string>() == move["pod"])
-      events[about["kind"]] = event;
+        "default/" + about.value("name", "") == move.value("pod", ""))
+      events[about.value("kind", "")] = event;
   }
 
   EXPECT_EQ(events["Pod"]["reason"], "RemoveDuplicates");

@@ -36,7 +36,7 @@ Json VerifyBurst(Cluster& cluster, const Json& spec, const std::string& schedule
   const Outcome outcome = verify.Wait();
   EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
   EXPECT_THAT(cluster.audit().Writes(), testing::IsEmpty());
-  const Json report = outcome.json();
+  Json report = outcome.json();
   EXPECT_EQ(report.at("pods"), kPodsWatched);
   std::cout << report.dump() << "\n";
   return report;

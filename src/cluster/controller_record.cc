@@ -16,8 +16,8 @@ ControllerRecord RecordCommon(Controller& controller, api::LabelSelector&& selec
       .replicas = controller.replicas,
       .min_ready_seconds = controller.min_ready_seconds,
       .terminating = controller.metadata.deletion_timestamp.has_value(),
-      .selector = std::move(selector),
   };
+  record.selector = std::move(selector);
   for (api::OwnerReference& owner : controller.metadata.owner_references) {
     if (owner.controller) record.parent = std::move(owner);
   }

@@ -29,6 +29,7 @@ constexpr auto kLongestOutage = 60s;
 // to free their room.
 constexpr auto kLongestIdleWait = 35s;
 constexpr auto kMemoryInterval = 5s;
+constexpr auto kOldestView = 500ms;
 // A connection can die silently, so we evict only on watches that were opened this recently.
 constexpr auto kOldestWatch = 30s;
 
@@ -138,11 +139,15 @@ class Cycle {
         return absl::AbortedError("the Lease could not be renewed, so we stopped evicting");
       circumstances_.now = Now();
       Attach();
+      const Clock::time_point looked = Clock::now();
       executor_.Advance();
       if (executor_.view_is_stale())
         return absl::UnavailableError(
             "an accepted eviction never showed in our view of the cluster");
       KeepInTouch();
+      // Those calls to the API server can be slow, and the view has stood still meanwhile.
+      wait = 0ms;
+      if (Clock::now() > looked + kOldestView) continue;
 
       wait = kTick;
       if (!executor_.MayStart()) continue;
@@ -176,10 +181,10 @@ class Cycle {
           CheckSchedule(session_.policy.pacing, session_.paused, circumstances_.now);
     const bool setback = std::exchange(setbacks_, executor_.setbacks()) != executor_.setbacks();
     if (!setback && Clock::now() < in_touch_ + kMemoryInterval) return;
-    in_touch_ = Clock::now();
     // The end of the cycle tries again, and reports a failure.
     session_.Remember(session_.client).IgnoreError();
     session_.Recollect().IgnoreError();
+    in_touch_ = Clock::now();
   }
 
   bool VictimsRemain() {
