@@ -28,6 +28,7 @@ std::string TryCommand(const Bench& bench, Words words, const std::string& forma
   const std::string name = words[0] == "explain" ? "explain " + words[1] : words[0];
   words.insert(words.begin(), OurBinary());
   words.insert(words.end(), {"-o", format, input.flag});
+  bench.stage.AwaitRest();
   Timed timed = TimeProgram(words);
   bench.PrintRow(fmt::format("{} -o {}, {}", name, format, input.name), timed.cost,
                  fmt::format("{:.1f} MB of output", timed.out.size() / 1e6));

@@ -8,7 +8,8 @@ namespace rebalancer::bench {
 namespace {
 
 // Prints the number of bytes.
-Timed Download(const Stage& stage, const std::string& encoding) {
+Timed Download(Stage& stage, const std::string& encoding) {
+  stage.AwaitRest();
   const e2e::Access& access = stage.access();
   return TimeProgram({"curl", "--silent", "--show-error", "--fail", "--http1.1", "--cacert",
                       access.authority, "--header", "Authorization: Bearer " + access.token,
@@ -54,6 +55,7 @@ Cost TryPlan(const Bench& bench, const std::string& policy) {
   for (int i = 0; i < bench.repeats; ++i) {
     download = Download(bench.stage, "identity");
     downloads.push_back(download.cost);
+    bench.stage.AwaitRest();
     planned = TimeProgram(plan);
     plans.push_back(planned.cost);
   }
@@ -68,6 +70,7 @@ Cost TryPlan(const Bench& bench, const std::string& policy) {
 }
 
 void TryUpstream(const Bench& bench, const std::string& binary, const Cost& ours) {
+  bench.stage.AwaitRest();
   const Cost theirs =
       TimeProgram({binary, PolicyFlag("evict-nothing-upstream"), bench.stage.kubeconfig_flag(),
                    "--bind-address=127.0.0.1", fmt::format("--secure-port={}", e2e::FreePort())})

@@ -1,6 +1,8 @@
 #include "measure/stage.h"
 
+#include <ctime>
 #include <stdexcept>
+#include <thread>
 
 #include <absl/strings/escaping.h>
 #include <fmt/format.h>
@@ -62,6 +64,22 @@ Stage::Stage(const Recipe& recipe)
     };
     e2e::WaitUntil(fmt::format("the cache of {} is filled", info.resource), answers, 10min);
   }
+}
+
+void Stage::AwaitRest() {
+  clockid_t clock = {};
+  clock_getcpuclockid(plane_.api_server().pid(), &clock);
+  const auto used = [&] {
+    timespec time = {};
+    clock_gettime(clock, &time);
+    return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+  };
+  const auto rests = [&] {
+    const auto before = used();
+    std::this_thread::sleep_for(200ms);
+    return used() - before < 30ms;
+  };
+  e2e::Eventually(rests, 1min);
 }
 
 }  // namespace rebalancer::bench

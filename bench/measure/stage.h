@@ -13,6 +13,9 @@ class Stage {
  public:
   explicit Stage(const Recipe& recipe);
 
+  // Waits while the API server is busy by itself: it collects garbage, and checks its caches.
+  void AwaitRest();
+
   const Layout& layout() const { return layout_; }
   e2e::ControlPlane& plane() { return plane_; }
   const e2e::Access& access() const { return access_; }
