@@ -26,6 +26,12 @@ Result<api::Origin> ListCluster(kube::ApiClient& client, kube::Freshness freshne
                                 const api::ObjectSink& sink, ResourceVersions* versions) {
   api::Origin origin = {.cluster_name = client.access().context};
   ASSIGN_OR_RETURN(origin.server_version, client.ServerVersion());
+  // Where the pods come from the cache, nothing is gained by reading the rest from etcd. An error
+  // here will come again, from the list.
+  if (freshness == kube::Freshness::kCurrentIfSmall &&
+      client.RevisionIfLarge(api::Kind::kPod).value_or(std::nullopt)) {
+    freshness = kube::Freshness::kCached;
+  }
   // Pods come before their owners, claims and budgets, so that none of those is missing for being
   // new.
   for (const api::KindInfo& info : api::AllKinds()) {

@@ -66,6 +66,9 @@ class ApiClient {
   Result<std::string> List(api::Kind kind, const api::ObjectSink& sink, Freshness freshness,
                            const ListScope& scope = {});
 
+  // etcd's revision, if there are too many objects of that kind to read them from etcd.
+  Result<std::optional<std::string>> RevisionIfLarge(api::Kind kind);
+
   // Blocks until the watch ends. It is never retried here, so the caller knows of every gap.
   WatchResult Watch(api::Kind kind, std::string resource_version,
                     const std::function<void(api::ObjectChange&&)>& on_change,
@@ -88,7 +91,6 @@ class ApiClient {
       const std::function<Result<HttpResponse>()>& attempt,
       const std::function<bool(const Result<HttpResponse>&, Duration delay)>& may_repeat);
   Result<HttpResponse> Call(HttpRequest request);
-  Result<std::optional<std::string>> RevisionIfLarge(api::Kind kind);
   Result<api::ListMeta> ListPage(api::Kind kind, const ListScope& scope, NameValues query,
                                  const api::ObjectSink& sink);
 
