@@ -27,9 +27,7 @@ rebalancer_layer(controller policy kube prometheus-cpp::core)
 rebalancer_layer(report controller)
 rebalancer_embed(report page.html)
 rebalancer_layer(cli report CLI11::CLI11)
-target_compile_definitions(rebalancer_cli PRIVATE REBALANCER_VERSION="${PROJECT_VERSION}")
-set_source_files_properties(src/controller/metrics.cc PROPERTIES
-                            COMPILE_DEFINITIONS REBALANCER_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(rebalancer_controller PUBLIC REBALANCER_VERSION="${PROJECT_VERSION}")
 
 include(cmake/default_policy.cmake)
 

@@ -62,7 +62,7 @@ soak: build-e2e_soak $(if $(SANITIZE),sanitized)
 
 sanitized:
 	$(if $(SANITIZE),,$(error set SANITIZE, as in SANITIZE=thread))
-	$(CONFIGURE) -B $(SOAK_BUILD) -DREBALANCER_SANITIZE=$(SANITIZE) -DCMAKE_UNITY_BUILD=ON \
+	$(CONFIGURE) -B $(SOAK_BUILD) -DREBALANCER_SANITIZE=$(SANITIZE) \
 	  -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
 	cmake --build $(SOAK_BUILD) -j $(JOBS) --target rebalancer
 
@@ -88,7 +88,7 @@ lint:
 	scripts/install-packages.sh build test lint
 	@clang-format-16 --dry-run --Werror $(SOURCES)
 	$(CONFIGURE) -B build/lint -DREBALANCER_TESTS=ON -DREBALANCER_BENCHMARKS=ON \
-	  -DCMAKE_CXX_COMPILER=clang++-16 -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 \
+	  -DCMAKE_CXX_COMPILER=clang++-16 -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 \
 	  -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON
 	run-clang-tidy-16 -p build/lint -j 2 -quiet
 

@@ -8,6 +8,10 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
+# Headers take most of the compile time, so a layer's files are compiled together.
+option(CMAKE_UNITY_BUILD "Turn it off to recompile one file at a time" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 16 CACHE STRING "Files compiled together; 0 for all of a target")
+
 find_program(CCACHE ccache)
 if(CCACHE)
   # Relative paths let checkouts share hits.

@@ -3,7 +3,6 @@ find_package(nlohmann_json REQUIRED)
 
 # These programs wait for the control plane; only their compile time matters.
 add_compile_options(-O0)
-set(CMAKE_UNITY_BUILD ON)
 
 file(GLOB sources CONFIGURE_DEPENDS harness/*.cc)
 add_library(e2e_harness STATIC ${sources})
