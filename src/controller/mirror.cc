@@ -29,6 +29,8 @@ constexpr auto kForbiddenRecheck = 5min;
 
 Status NotOpen() { return absl::UnavailableError("the watch is not open yet"); }
 
+}  // namespace
+
 // One kind's watch.
 struct Feed {
   api::Kind kind;
@@ -42,8 +44,6 @@ struct Feed {
   Cancellation attempt;
   bool needs_list = false;
 };
-
-}  // namespace
 
 struct Mirror::State {
   State(const std::shared_ptr<kube::Credentials>& credentials, const Cancellation& parent)
