@@ -34,6 +34,11 @@ ControllerRecord RecordCommon(Controller& controller, api::LabelSelector&& selec
 
 }  // namespace
 
+bool IsObserved(const api::ObjectMeta& metadata, int64_t observed_generation) {
+  // Its pods can only have come from a spec that was never edited, whatever the status says.
+  return metadata.generation <= std::max<int64_t>(observed_generation, 1);
+}
+
 ControllerRecord RecordController(api::ReplicaSet set, PodRecorder& recorder) {
   return RecordCommon(set, std::move(set.selector), TemplateEdits::kGoUnnoticed, recorder);
 }
@@ -50,8 +55,7 @@ ControllerRecord RecordController(api::StatefulSet set, PodRecorder& recorder) {
       .strategy = set.update_strategy,
       .partition = set.partition,
       .first_ordinal = set.first_ordinal,
-      .observed =
-          set.observed_generation == 0 || set.observed_generation >= set.metadata.generation,
+      .observed = IsObserved(set.metadata, set.observed_generation),
       .current_revision = std::move(set.current_revision),
       .update_revision = std::move(set.update_revision),
   };

@@ -12,8 +12,7 @@ const api::Deployment* Workload::Deployment(const Store& store) const {
 bool Workload::IsRollingOut(const Store& store) const {
   if (family == nullptr) return false;
   const api::Deployment* deployment = Deployment(store);
-  if (deployment != nullptr && deployment->observed_generation > 0 &&
-      deployment->observed_generation < deployment->metadata.generation)
+  if (deployment != nullptr && !IsObserved(deployment->metadata, deployment->observed_generation))
     return true;
   const auto wants_pods = [&](const ControllerRecord* other) {
     return controller != nullptr && other != controller && other->replicas > 0;

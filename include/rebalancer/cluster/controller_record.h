@@ -45,6 +45,9 @@ struct ControllerRecord {
   bool operator==(const ControllerRecord&) const = default;
 };
 
+// Whether a workload's controller has acted on its latest spec.
+bool IsObserved(const api::ObjectMeta& metadata, int64_t observed_generation);
+
 ControllerRecord RecordController(api::ReplicaSet set, PodRecorder& recorder);
 ControllerRecord RecordController(api::ReplicationController controller, PodRecorder& recorder);
 ControllerRecord RecordController(api::StatefulSet set, PodRecorder& recorder);
