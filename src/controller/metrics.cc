@@ -43,10 +43,11 @@ Histogram::BucketBoundaries BucketsUpTo(double longest) {
   return buckets;
 }
 
-std::string LimitResult(const planner::Hold& hold) {
-  const std::string_view scope = hold.remedy.ends_with("PerNode")        ? "node"
-                                 : hold.remedy.ends_with("PerNamespace") ? "namespace"
-                                                                         : "a descheduling cycle";
+std::string LimitResult(planner::Limit limit) {
+  using enum planner::Limit;
+  const std::string_view scope = limit == kPerNode        ? "node"
+                                 : limit == kPerNamespace ? "namespace"
+                                                          : "a descheduling cycle";
   return fmt::format("maximum number of evicted pods per {} reached", scope);
 }
 
@@ -131,8 +132,7 @@ void Metrics::CountCycle(const CycleReport& report, const policy::Policy& policy
   std::map<std::string, const planner::HeldPod*> first_at_limit;
   for (const planner::HeldPod& pod : report.plan.held) {
     ++held[pod.hold->reason];
-    if (pod.hold->reason == planner::HoldReason::kLimitReached)
-      first_at_limit.emplace(LimitResult(*pod.hold), &pod);
+    if (pod.hold->limit) first_at_limit.emplace(LimitResult(*pod.hold->limit), &pod);
   }
   for (int i = 0; i <= static_cast<int>(planner::HoldReason::kOutOfTime); ++i) {
     const auto reason = static_cast<planner::HoldReason>(i);

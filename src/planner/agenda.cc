@@ -2,33 +2,45 @@
 
 #include <algorithm>
 #include <limits>
-#include <utility>
 
 namespace rebalancer::planner {
 namespace {
 
-// A pod that spreads only by zone goes to the emptiest node there, even one that has a sibling.
-bool MayMakeADuplicate(const Decision& decision, const cluster::NodeIndex& nodes) {
+// Constraints of its own replace the scheduler's defaults, which keep replicas on separate nodes.
+// Such a pod goes to the emptiest node, even one that has a sibling.
+bool IgnoresSiblingsOnANode(const cluster::Workload& workload) {
+  const auto& constraints = workload.pods.front()->spec().peer_rules->spread;
+  return !constraints.empty() &&
+         std::ranges::count(constraints, cluster::kHostnameKey,
+                            &api::TopologySpreadConstraint::topology_key) == 0;
+}
+
+// The likeliest node on which the move would make a duplicate, unless it hardly can.
+std::optional<cluster::NodeId> RiskOfDuplicate(const Decision& decision,
+                                               const cluster::NodeIndex& nodes) {
   constexpr double kNegligible = 0.05;
   const strategies::Measure measure = decision.claim.measure;
   if (!decision.forecast || !IsBalancing(measure) || TierOf(measure) > strategies::Tier::kZones)
-    return false;
+    return std::nullopt;
   const cluster::Census& replicas = decision.pod->workload->census;
   const int usable =
       nodes.DomainsOf(nodes.ByNode(), nodes.UsableBy(*decision.pod->spec().node_rules)).count;
   const int32_t share =
       cluster::EvenShare(replicas.Total(cluster::Counting::kLive), std::max(usable, 1));
-  const std::vector<scheduler::Landing>& landings = decision.forecast->likely.landings;
   double chance = 0;
-  for (const auto& [node, pods] : replicas.entries()) {
-    const auto landing = std::ranges::lower_bound(landings, node, {}, &scheduler::Landing::node);
-    if (pods.live >= share && landing != landings.end() && landing->node == node)
-      chance += landing->chance;
+  scheduler::Landing likeliest = {cluster::kNoNode, 0};
+  for (const scheduler::Landing& landing : decision.forecast->likely.landings) {
+    if (replicas.On(landing.node, cluster::Counting::kLive) < share) continue;
+    chance += landing.chance;
+    if (landing.chance > likeliest.chance) likeliest = landing;
   }
-  return chance > kNegligible;
+  return chance > kNegligible ? std::optional(likeliest.node) : std::nullopt;
 }
 
 }  // namespace
+
+Agenda::Agenda(const Limits& limits)
+    : limited_(limits.total || limits.per_namespace || limits.per_node) {}
 
 int32_t Agenda::StandingOf(const cluster::NodeIndex& nodes, const cluster::Workload& workload,
                            strategies::Tier tier) const {
@@ -36,8 +48,8 @@ int32_t Agenda::StandingOf(const cluster::NodeIndex& nodes, const cluster::Workl
   // Strictly by urgency: under a limit, the oldest pods go first.
   if (tier == kCleanUp) return 0;
   // Taking turns shares scarce room, and the limits, among the workloads.
-  const auto made = moves_made_.find(workload.key);
-  if (tier != kZones) return made == moves_made_.end() ? 0 : made->second;
+  const auto made = moves_by_workload_.find(workload.key);
+  if (tier != kZones) return made == moves_by_workload_.end() ? 0 : made->second;
   // First those that one zone would take down. Then the largest: the scheduler hardly tells four
   // replicas in a zone from three, so their last moves succeed only while that zone is emptier.
   const cluster::Topology& zones = nodes.TopologyOf(cluster::kZoneKey);
@@ -49,31 +61,77 @@ int32_t Agenda::StandingOf(const cluster::NodeIndex& nodes, const cluster::Workl
 
 void Agenda::Clear() {
   turns_.clear();
-  deferred_.clear();
+  waiting_.clear();
+  awaited_.clear();
+  deadlines_.clear();
 }
 
 void Agenda::Add(const cluster::NodeIndex& nodes, const cluster::Workload& workload,
                  Candidates::Urgency urgency) {
-  turns_.insert(
-      {urgency.tier, StandingOf(nodes, workload, urgency.tier), -urgency.amount, workload.key});
+  using enum strategies::Tier;
+  // Its chances come only while other moves change which node is emptiest, so it must not be last.
+  // But evictions that are limited belong to the better tiers.
+  const bool early = urgency.tier == kNodes && !limited_ && IgnoresSiblingsOnANode(workload);
+  const strategies::Tier tier = early ? kPreferences : urgency.tier;
+  Withdraw(workload.key);
+  turns_.insert({tier, StandingOf(nodes, workload, tier), -urgency.amount, workload.key});
 }
 
-Agenda::Turn Agenda::Pop() { return std::move(turns_.extract(turns_.begin()).value()); }
-
-bool Agenda::Defer(const Turn& turn, const Decision& decision, const cluster::NodeIndex& nodes) {
-  // Other moves change which node is emptiest, so such a move waits for a cleaner chance.
-  constexpr int32_t kMostDeferrals = 30;
-  if (turn.deferrals >= kMostDeferrals || turns_.empty() || !MayMakeADuplicate(decision, nodes))
-    return false;
-  deferred_.push_back(turn);
-  return true;
+Agenda::Turn Agenda::Pop() {
+  const bool nothing_to_wait_for = turns_.empty();
+  if (nothing_to_wait_for) Recall(deadlines_.begin()->second);
+  Turn turn = std::move(turns_.extract(turns_.begin()).value());
+  if (nothing_to_wait_for) turn.deadline = moves_;
+  return turn;
 }
 
-void Agenda::RecallDeferred() {
-  for (Turn& turn : std::exchange(deferred_, {})) {
-    ++turn.deferrals;
-    turns_.insert(std::move(turn));
+bool Agenda::Defer(Turn turn, const Decision& decision, const cluster::NodeIndex& nodes) {
+  constexpr int64_t kLongestDeferral = 30;
+  if (!turn.deadline) turn.deadline = moves_ + kLongestDeferral;
+  if (moves_ >= *turn.deadline || empty()) return false;
+  const std::optional<cluster::NodeId> risk = RiskOfDuplicate(decision, nodes);
+  if (risk) Wait(turn, nodes.NameOf(*risk));
+  return risk.has_value();
+}
+
+void Agenda::Shelve(Turn turn, const cluster::Workload& workload, std::span<const HeldPod> held,
+                    const cluster::NodeIndex& nodes) {
+  if (held.empty() || turn.tier > strategies::Tier::kNodes || !IgnoresSiblingsOnANode(workload))
+    return;
+  turn.deadline.reset();
+  for (const HeldPod& pod : held) {
+    const std::string& landing = pod.hold->wrong_landing;
+    if (workload.census.On(nodes.Find(landing), cluster::Counting::kLive) > 0) Wait(turn, landing);
   }
+}
+
+void Agenda::NoteMove(const Decision& decision, const cluster::NodeIndex& nodes) {
+  ++moves_by_workload_[decision.pod->workload->key];
+  ++moves_;
+  while (!deadlines_.empty() && deadlines_.begin()->first <= moves_)
+    Recall(deadlines_.begin()->second);
+  if (decision.likeliest == cluster::kNoNode) return;
+  if (const auto filled = awaited_.extract(nodes.NameOf(decision.likeliest))) {
+    for (const std::string& workload : filled.mapped()) Recall(workload);
+  }
+}
+
+void Agenda::Wait(const Turn& turn, const std::string& node) {
+  awaited_[node].insert(turn.workload);
+  if (waiting_.try_emplace(turn.workload, turn).second && turn.deadline)
+    deadlines_.emplace(*turn.deadline, turn.workload);
+}
+
+std::optional<Agenda::Turn> Agenda::Withdraw(const std::string& workload) {
+  auto waiting = waiting_.extract(workload);
+  if (waiting.empty()) return std::nullopt;
+  Turn& turn = waiting.mapped();
+  if (turn.deadline) deadlines_.erase({*turn.deadline, turn.workload});
+  return std::move(turn);
+}
+
+void Agenda::Recall(const std::string& workload) {
+  if (std::optional<Turn> turn = Withdraw(workload)) turns_.insert(*std::move(turn));
 }
 
 }  // namespace rebalancer::planner

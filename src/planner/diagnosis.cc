@@ -128,28 +128,9 @@ scheduler::Plugin DecidingPlugin(const Miss& miss, NodeId winner, const NodeSet&
   return static_cast<scheduler::Plugin>(deciding);
 }
 
-}  // namespace
-
-Hold Diagnose(const Miss& miss, Detail detail) {
+Hold WhyNoGain(const Miss& miss, NodeId landing, const Weighing& there, Detail detail) {
   const cluster::NodeIndex& nodes = miss.scheduler.cluster().nodes();
   const scheduler::Prediction& prediction = miss.forecast.likely;
-  cluster::Trial trial(miss.scheduler.cluster());
-  Depart(miss.scheduler, *miss.incoming.pod, miss.forecast.timing, trial);
-  if (prediction.landings.empty()) {
-    Hold hold = WhyRejected(miss, nodes.all(), HoldReason::kWouldStayPending, "");
-    hold.detail = "its replacement would stay Pending: " + hold.detail;
-    return hold;
-  }
-
-  // The likeliest of the landings that count against the move.
-  const std::vector<Weighing> of_landings = WeighLandings(miss.scales, prediction);
-  const size_t likeliest =
-      std::ranges::max(std::views::iota(size_t{0}, of_landings.size()), {}, [&](size_t i) {
-        const auto& [node, chance] = prediction.landings[i];
-        return of_landings[i].gain && miss.destinations.Accepts(node) ? 0 : chance;
-      });
-  const NodeId landing = prediction.landings[likeliest].node;
-  const Weighing& there = of_landings[likeliest];
   if (there.gain) return miss.destinations.WhyNot(landing);
   if (miss.chance_of_gain > 0) {
     return {HoldReason::kUncertain,
@@ -195,6 +176,32 @@ Hold Diagnose(const Miss& miss, Detail detail) {
   }
   if (tempting.Count() > 0) return WhyRejected(miss, tempting, reason, "better ");
   return {reason, "no node would be better", "add a node"};
+}
+
+}  // namespace
+
+Hold Diagnose(const Miss& miss, Detail detail) {
+  const cluster::NodeIndex& nodes = miss.scheduler.cluster().nodes();
+  const scheduler::Prediction& prediction = miss.forecast.likely;
+  cluster::Trial trial(miss.scheduler.cluster());
+  Depart(miss.scheduler, *miss.incoming.pod, miss.forecast.timing, trial);
+  if (prediction.landings.empty()) {
+    Hold hold = WhyRejected(miss, nodes.all(), HoldReason::kWouldStayPending, "");
+    hold.detail = "its replacement would stay Pending: " + hold.detail;
+    return hold;
+  }
+
+  // The likeliest of the landings that count against the move.
+  const std::vector<Weighing> of_landings = WeighLandings(miss.scales, prediction);
+  const size_t likeliest =
+      std::ranges::max(std::views::iota(size_t{0}, of_landings.size()), {}, [&](size_t i) {
+        const auto& [node, chance] = prediction.landings[i];
+        return of_landings[i].gain && miss.destinations.Accepts(node) ? 0 : chance;
+      });
+  const NodeId landing = prediction.landings[likeliest].node;
+  Hold hold = WhyNoGain(miss, landing, of_landings[likeliest], detail);
+  hold.wrong_landing = nodes.NameOf(landing);
+  return hold;
 }
 
 }  // namespace rebalancer::planner

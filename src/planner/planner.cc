@@ -36,6 +36,7 @@ struct Planner::State {
     reservations.Respect(*judge, choice);
     if (choice.decision && agenda.Defer(turn, *choice.decision, cluster->nodes()))
       return std::nullopt;
+    if (!choice.decision) agenda.Shelve(turn, *workload, choice.held, cluster->nodes());
     held_by_workload.insert_or_assign(key, std::move(choice.held));
     return std::move(choice.decision);
   }
@@ -71,7 +72,7 @@ struct Planner::State {
   std::vector<ActiveStrategy> strategies;
   cluster::Cluster* cluster = nullptr;
   std::optional<Judge> judge;
-  Agenda agenda;
+  Agenda agenda{settings.limits};
   std::deque<Drain> drains;
   std::set<std::string> in_flight;
   Reservations reservations;
@@ -126,10 +127,7 @@ bool Planner::HasWork() const {
 
 std::optional<Decision> Planner::Step() {
   State& state = *state_;
-  if (state.agenda.empty()) return state.StepDrain();
-  std::optional<Decision> decision = state.StepWorkload();
-  if (decision || state.agenda.empty()) state.agenda.RecallDeferred();
-  return decision;
+  return state.agenda.empty() ? state.StepDrain() : state.StepWorkload();
 }
 
 void Planner::Record(const Decision& decision) {
@@ -137,7 +135,7 @@ void Planner::Record(const Decision& decision) {
   const cluster::Pod& pod = *decision.pod;
   state.tally.Add(state.cluster->nodes().NameOf(pod.node), pod.record->ns(), 1);
   state.in_flight.insert(pod.workload->key);
-  state.agenda.CountMove(pod.workload->key);
+  state.agenda.NoteMove(decision, state.cluster->nodes());
   if (decision.replacement == Replacement::kAwaitsNode)
     state.circumstances.replacement_awaits_node = true;
   for (const ActiveStrategy& active : state.strategies)

@@ -9,16 +9,18 @@ std::optional<Hold> Tally::Check(const std::string& node, const std::string& ns)
     const auto found = counts.find(key);
     return found == counts.end() ? 0 : found->second;
   };
-  const auto reached = [](uint32_t limit, std::string_view scope, std::string_view key) {
+  const auto reached = [](Limit limit, uint32_t most, std::string_view scope,
+                          std::string_view key) {
     return Hold{HoldReason::kLimitReached,
-                fmt::format("the limit of {} evictions {} is reached", limit, scope),
-                fmt::format("run again, or raise maxNoOfPodsToEvict{}", key)};
+                fmt::format("the limit of {} evictions {} is reached", most, scope),
+                fmt::format("run again, or raise maxNoOfPodsToEvict{}", key), limit};
   };
-  if (limits_.total && total_ >= *limits_.total) return reached(*limits_.total, "a run", "Total");
+  if (limits_.total && total_ >= *limits_.total)
+    return reached(Limit::kTotal, *limits_.total, "a run", "Total");
   if (limits_.per_node && count(by_node_, node) >= *limits_.per_node)
-    return reached(*limits_.per_node, "a node", "PerNode");
+    return reached(Limit::kPerNode, *limits_.per_node, "a node", "PerNode");
   if (limits_.per_namespace && count(by_namespace_, ns) >= *limits_.per_namespace) {
-    return reached(*limits_.per_namespace, "a namespace", "PerNamespace");
+    return reached(Limit::kPerNamespace, *limits_.per_namespace, "a namespace", "PerNamespace");
   }
   return std::nullopt;
 }

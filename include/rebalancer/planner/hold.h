@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -38,11 +39,15 @@ enum class HoldReason : uint8_t {
 // As in the JSON output and in metrics: "BudgetForbids".
 std::string_view NameOf(HoldReason reason);
 
+enum class Limit : uint8_t { kTotal, kPerNode, kPerNamespace };
+
 // Why a pod stays where it is.
 struct Hold {
   HoldReason reason;
   std::string detail;
-  std::string remedy;  // What would let it move.
+  std::string remedy;          // What would let it move.
+  std::optional<Limit> limit;  // For kLimitReached.
+  std::string wrong_landing;   // If it is held for where it could land: the likeliest such node.
 
   bool operator==(const Hold&) const = default;
 };
