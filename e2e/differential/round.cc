@@ -65,7 +65,9 @@ void Round::SetUp(const Scenario& scenario) {
       objects_.erase(api::MetadataOf(change.object).uid);
   });
   kube::ApiClient client(CredentialsFor(control_plane_), Cancellation());
-  ASSERT_TRUE(controller::ListCluster(client, kube::Freshness::kCurrent, keep).ok());
+  ASSERT_TRUE(controller::ListCluster(client, kube::Freshness::kCurrent,
+                                      controller::Delivery::kKindByKind, keep)
+                  .ok());
   const auto owner_is_known = [&](const cluster::PodRecord& pod) {
     return pod.Owner() == nullptr || pod.Owner()->kind != "ReplicaSet" ||
            model_->store().tables().replica_sets.contains({pod.ns(), pod.Owner()->name});

@@ -22,35 +22,11 @@ void MarkForbidden(Reading& reading) {
 
 }  // namespace
 
-Result<api::Origin> ListCluster(kube::ApiClient& client, kube::Freshness freshness,
-                                const api::ObjectSink& sink, ResourceVersions* versions) {
-  api::Origin origin = {.cluster_name = client.access().context};
-  ASSIGN_OR_RETURN(origin.server_version, client.ServerVersion());
-  // Where the pods come from the cache, nothing is gained by reading the rest from etcd. An error
-  // here will come again, from the list.
-  if (freshness == kube::Freshness::kCurrentIfSmall &&
-      client.RevisionIfLarge(api::Kind::kPod).value_or(std::nullopt)) {
-    freshness = kube::Freshness::kCached;
-  }
-  // Pods come before their owners, claims and budgets, so that none of those is missing for being
-  // new.
-  for (const api::KindInfo& info : api::AllKinds()) {
-    const Result<std::string> version = client.List(info.kind, sink, freshness);
-    if (absl::IsPermissionDenied(version.status()) && !IsEssential(info.kind)) {
-      origin.forbidden.push_back(info.kind);
-      continue;
-    }
-    RETURN_IF_ERROR(version.status());
-    if (versions != nullptr) (*versions)[static_cast<size_t>(info.kind)] = *version;
-  }
-  origin.time = Now();
-  return origin;
-}
-
 Result<Reading> ReadCluster(kube::ApiClient& client, kube::Freshness freshness,
                             ResourceVersions* versions) {
   Reading reading = {std::make_unique<cluster::Store>()};
-  ASSIGN_OR_RETURN(reading.origin, ListCluster(client, freshness, Into(*reading.store), versions));
+  ASSIGN_OR_RETURN(reading.origin, ListCluster(client, freshness, Delivery::kFastest,
+                                               Into(*reading.store), versions));
   MarkForbidden(reading);
   return reading;
 }

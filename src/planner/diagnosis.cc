@@ -62,7 +62,7 @@ Hold WhyRejected(const Miss& miss, const NodeSet& wanted, HoldReason reason,
   size_t count = 0;
   for (scheduler::Feasibility::Rejected rejected : miss.forecast.likely.feasibility.rejected()) {
     rejected.nodes &= wanted;
-    if (rejected.nodes.Count() == 0) continue;
+    if (rejected.nodes.empty()) continue;
     count = rejected.nodes.Count();
     closest = std::move(rejected);
   }
@@ -158,14 +158,14 @@ Hold WhyNoGain(const Miss& miss, NodeId landing, const Weighing& there, Detail d
   }
   NodeSet reachable = better;
   reachable &= prediction.feasibility.nodes();
-  if (reachable.Count() > 0) {
+  if (!reachable.empty()) {
     return {reason,
             fmt::format("the scheduler would put it {}, because of {}",
                         comes_back ? "straight back" : "somewhere no better",
                         Appeal(DecidingPlugin(miss, landing, reachable))),
             "give it a DoNotSchedule spread constraint"};
   }
-  if (better.Count() > 0) return WhyRejected(miss, better, reason, "better ");
+  if (!better.empty()) return WhyRejected(miss, better, reason, "better ");
   if (obstacle)
     return {reason, fmt::format("any better place goes against {}", Describe(*obstacle)),
             "relax that, or add room where it holds"};
@@ -174,7 +174,7 @@ Hold WhyNoGain(const Miss& miss, NodeId landing, const Weighing& there, Detail d
   for (NodeId node = 0; node < nodes.size(); ++node) {
     if (by_node[node].improves) tempting.Add(node);
   }
-  if (tempting.Count() > 0) return WhyRejected(miss, tempting, reason, "better ");
+  if (!tempting.empty()) return WhyRejected(miss, tempting, reason, "better ");
   return {reason, "no node would be better", "add a node"};
 }
 

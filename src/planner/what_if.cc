@@ -127,7 +127,7 @@ std::string WhyItWaits(const scheduler::Scheduler& scheduler, const cluster::Pod
   const scheduler::Feasibility feasibility = scheduler.Filter(incoming);
   std::string why = "the cluster has no node";
   for (const auto& [reason, nodes] : feasibility.rejected()) {
-    if (nodes.Count() > 0)
+    if (!nodes.empty())
       why = fmt::format("every node that is otherwise suitable {}", Describe(reason));
   }
   if (scheduler.MightPreempt(incoming, feasibility)) why += "; it might preempt other pods";

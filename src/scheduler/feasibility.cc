@@ -44,7 +44,7 @@ std::string_view Describe(Rejection rejection) {
 
 void Feasibility::Reject(cluster::NodeSet nodes, Rejection reason) {
   nodes &= feasible_;
-  if (nodes.Count() == 0) return;
+  if (nodes.empty()) return;
   feasible_ -= nodes;
   if (!rejected_.empty() && rejected_.back().reason == reason) {
     rejected_.back().nodes |= nodes;

@@ -8,9 +8,6 @@
 namespace rebalancer::scheduler {
 namespace {
 
-// Starting points tried in each order, and twice as many in a sole one.
-constexpr size_t kStarts = 32;
-
 // A stretch of the scan order. Samples are made of whole blocks, so each node is read only once.
 struct Block {
   size_t first_cell;
@@ -20,17 +17,22 @@ struct Block {
 
 // The nodes of one class in the block that is being read.
 struct Standing {
-  int64_t best = -1;
+  int64_t best = 0;
   int32_t count = 0;
   uint32_t cell = kNoSlot;
 };
+
+// Written as a comparison, it would be compiled to a branch that is often mispredicted.
+int32_t OneUnlessNegative(int64_t value) {
+  return static_cast<int32_t>(~static_cast<uint64_t>(value) >> 63);
+}
 
 class Lottery {
  public:
   explicit Lottery(const Contest& contest)
       : contest_(contest),
         classes_(Classify(contest)),
-        infeasible_(classes_.SetAsideAllBut(contest.feasible)),
+
         window_(classes_.size()),
         standings_(classes_.size()),
         chances_(contest.own_scores.size()),
@@ -77,29 +79,38 @@ class Lottery {
     blocks_.clear();
     cells_.clear();
     leaders_.clear();
-    leaders_.reserve(order.size());
-    for (size_t i = 0; i < count; ++i) {
-      const size_t begin = order.size() * i / count;
-      AddBlock(order.subspan(begin, order.size() * (i + 1) / count - begin));
-    }
+    contenders_.resize(order.size() / count + 1);
+    for (size_t i = 0; i < count; ++i) AddBlock(BlockOf(order, i, count));
   }
 
-  // Most of a prediction's time goes into these two loops, so they are free of branches.
-  std::span<const cluster::NodeId> FindLeaders(std::span<const cluster::NodeId> nodes) {
+  // Most of a prediction's time goes here. Nodes come in runs of one class, and the loop over a run
+  // is free of other branches. Returns those that led their class when they were read.
+  std::span<const cluster::NodeId> FindContenders(std::span<const cluster::NodeId> nodes) {
     const std::span<const int64_t> scores = contest_.own_scores;
-    found_.resize(nodes.size());
-    standings_[infeasible_].best = std::numeric_limits<int64_t>::max();
-    for (const cluster::NodeId node : nodes) {
-      Standing& standing = standings_[classes_.Of(node)];
-      standing.best = std::max(standing.best, scores[node]);
-      ++standing.count;
+    const std::span<const uint32_t> class_of = classes_.by_node();
+    auto contender = contenders_.begin();
+    for (auto node = nodes.begin(); node != nodes.end();) {
+      const uint32_t run = class_of[*node];
+      Standing standing = standings_[run];
+      do {
+        const int64_t score = scores[*node];
+        *contender = *node;
+        contender += OneUnlessNegative(score - standing.best);
+        standing.best = std::max(standing.best, score);
+        standing.count += OneUnlessNegative(score);
+      } while (++node != nodes.end() && class_of[*node] == run);
+      standings_[run] = standing;
     }
-    size_t count = 0;
-    for (const cluster::NodeId node : nodes) {
-      found_[count] = node;
-      count += scores[node] == standings_[classes_.Of(node)].best ? 1 : 0;
+    return {contenders_.begin(), contender};
+  }
+
+  std::span<const cluster::NodeId> FindLeaders(std::span<const cluster::NodeId> nodes) {
+    auto leader = contenders_.begin();
+    for (const cluster::NodeId node : FindContenders(nodes)) {
+      *leader = node;
+      leader += contest_.own_scores[node] == standings_[classes_.Of(node)].best ? 1 : 0;
     }
-    return std::span(found_).first(count);
+    return {contenders_.begin(), leader};
   }
 
   void AddBlock(std::span<const cluster::NodeId> nodes) {
@@ -158,12 +169,12 @@ class Lottery {
 
   const Contest& contest_;
   NodeClasses classes_;
-  const uint32_t infeasible_;
+
   Window window_;
   std::vector<Standing> standings_;  // By class.
   std::vector<double> chances_;
   cluster::NodeSet credited_;
-  std::vector<cluster::NodeId> found_;
+  std::vector<cluster::NodeId> contenders_;
   std::vector<Leader> leaders_;
   std::vector<Block> blocks_;
   std::vector<Cell> cells_;
@@ -175,13 +186,11 @@ class Lottery {
 }  // namespace
 
 std::vector<Landing> DrawLandings(const Contest& contest) {
-  const size_t feasible = contest.feasible.Count();
-  if (feasible == 0) return {};
   Lottery lottery(contest);
-  if (feasible <= contest.sample_size) {
+  if (contest.feasible <= contest.sample_size) {
     lottery.Scan(contest.orders.front(), 1, 1);
   } else {
-    const size_t starts = contest.orders.size() == 1 ? 2 * kStarts : kStarts;
+    const size_t starts = BlocksInEach(contest.orders.size());
     const double each = 1.0 / static_cast<double>(starts * contest.orders.size());
     for (const ScanOrder& order : contest.orders) lottery.Scan(order, starts, each);
   }

@@ -16,8 +16,11 @@ struct WeightedScore {
   std::unique_ptr<RelativeScore> score;
 };
 
+// In place of a node's score.
+inline constexpr int64_t kInfeasible = -1;
+
 struct Contest {
-  const cluster::NodeSet& feasible;
+  size_t feasible;                      // At least one.
   std::span<const int64_t> own_scores;  // By node: the part that does not depend on the sample.
   std::span<const WeightedScore> relative_scores;
   std::span<const ScanOrder> orders;

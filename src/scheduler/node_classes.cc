@@ -51,11 +51,4 @@ void NodeClasses::Split(const cluster::Topology& topology) {
   size_ *= domains;
 }
 
-uint32_t NodeClasses::SetAsideAllBut(const cluster::NodeSet& nodes) {
-  const uint32_t aside = size_++;
-  cluster::NodeSet others = cluster::NodeSet::All(class_of_.size());
-  (others -= nodes).ForEach([&](cluster::NodeId node) { class_of_[node] = aside; });
-  return aside;
-}
-
 }  // namespace rebalancer::scheduler

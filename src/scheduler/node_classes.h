@@ -23,10 +23,9 @@ class NodeClasses {
   // Afterwards, the nodes of a class have equal values.
   void Split(std::span<const int32_t> value_by_node);
   void Split(const cluster::Topology& topology);
-  // Gives all other nodes a new class, and returns it.
-  uint32_t SetAsideAllBut(const cluster::NodeSet& nodes);
 
   uint32_t Of(cluster::NodeId node) const { return class_of_[node]; }
+  std::span<const uint32_t> by_node() const { return class_of_; }
   uint32_t size() const { return size_; }
 
  private:

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <random>
 #include <string_view>
+#include <tuple>
 #include <utility>
 
 namespace rebalancer::scheduler {
@@ -36,16 +37,18 @@ ScanOrder InterleaveZones(const cluster::NodeIndex& nodes, ScanOrder learned) {
   return learned;
 }
 
-}  // namespace
-
-size_t SampleSize(size_t nodes, int32_t percentage_of_nodes_to_score) {
-  const int64_t percentage = percentage_of_nodes_to_score > 0
-                                 ? percentage_of_nodes_to_score
-                                 : std::max<int64_t>(5, 50 - static_cast<int64_t>(nodes / 125));
-  return std::max(kSmallestSample, nodes * percentage / 100);
+// Samples are made of whole blocks, so the order within one is free. This one puts nodes that score
+// alike side by side.
+void GroupWithinBlocks(const cluster::NodeIndex& nodes, ScanOrder& order, size_t blocks) {
+  const std::vector<cluster::DomainId>& zone_of = nodes.TopologyOf(cluster::kZoneKey).domain_of;
+  for (size_t i = 0; i < blocks; ++i) {
+    std::ranges::sort(BlockOf(std::span(order), i, blocks), {}, [&](cluster::NodeId node) {
+      return std::tuple(zone_of[node], nodes[node].allocatable.cpu, node);
+    });
+  }
 }
 
-std::vector<ScanOrder> PlausibleScanOrders(const cluster::NodeIndex& nodes) {
+std::vector<ScanOrder> GuessOrders(const cluster::NodeIndex& nodes) {
   ScanOrder by_name(nodes.size());
   std::iota(by_name.begin(), by_name.end(), 0);
   std::vector<ScanOrder> orders = {InterleaveZones(nodes, by_name)};
@@ -64,6 +67,21 @@ std::vector<ScanOrder> PlausibleScanOrders(const cluster::NodeIndex& nodes) {
     std::sort(learned.begin(), learned.begin() + std::ssize(learned) * (i - 1) / (count - 1));
     orders.push_back(InterleaveZones(nodes, std::move(learned)));
   }
+  return orders;
+}
+
+}  // namespace
+
+size_t SampleSize(size_t nodes, int32_t percentage_of_nodes_to_score) {
+  const int64_t percentage = percentage_of_nodes_to_score > 0
+                                 ? percentage_of_nodes_to_score
+                                 : std::max<int64_t>(5, 50 - static_cast<int64_t>(nodes / 125));
+  return std::max(kSmallestSample, nodes * percentage / 100);
+}
+
+std::vector<ScanOrder> PlausibleScanOrders(const cluster::NodeIndex& nodes) {
+  std::vector<ScanOrder> orders = GuessOrders(nodes);
+  for (ScanOrder& order : orders) GroupWithinBlocks(nodes, order, BlocksInEach(orders.size()));
   return orders;
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "rebalancer/cluster/node_index.h"
@@ -17,5 +18,14 @@ using ScanOrder = std::vector<cluster::NodeId>;
 // That is name order for those it found at start-up and creation order for the rest. We cannot know
 // when it started, so these are the orders for several start times, or one where all agree.
 std::vector<ScanOrder> PlausibleScanOrders(const cluster::NodeIndex& nodes);
+
+// A sample is tried from the start of each block.
+inline size_t BlocksInEach(size_t orders) { return orders == 1 ? 64 : 32; }
+
+template <typename Node>
+std::span<Node> BlockOf(std::span<Node> order, size_t block, size_t blocks) {
+  const size_t begin = order.size() * block / blocks;
+  return order.subspan(begin, order.size() * (block + 1) / blocks - begin);
+}
 
 }  // namespace rebalancer::scheduler

@@ -146,11 +146,15 @@ Prediction Scheduler::Predict(const Incoming& incoming) const {
   if (feasible == 0) return prediction;
 
   AddUpOwnScores(cycle.profile, resources, caches_->images.For(cycle), caches_->own_scores);
+  cluster::NodeSet infeasible = cycle.nodes.all();
+  (infeasible -= prediction.feasibility.nodes()).ForEach([&](cluster::NodeId node) {
+    caches_->own_scores[node] = kInfeasible;
+  });
   const size_t sample_size =
       SampleSize(cycle.nodes.size(), cycle.profile.percentage_of_nodes_to_score);
   prediction.sampled = feasible > sample_size;
   prediction.landings = DrawLandings({
-      .feasible = prediction.feasibility.nodes(),
+      .feasible = feasible,
       .own_scores = caches_->own_scores,
       .relative_scores = RelativeScores(cycle),
       .orders = caches_->orders,

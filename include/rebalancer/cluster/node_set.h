@@ -35,6 +35,12 @@ class NodeSet {
   void Add(NodeId node) { words_[node / 64] |= uint64_t{1} << (node % 64); }
   void Remove(NodeId node) { words_[node / 64] &= ~(uint64_t{1} << (node % 64)); }
 
+  bool empty() const {
+    uint64_t any = 0;
+    for (const uint64_t word : words_) any |= word;
+    return any == 0;
+  }
+
   size_t Count() const {
     size_t count = 0;
     for (const uint64_t word : words_) count += std::popcount(word);

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <array>
-#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -10,7 +8,7 @@
 #include "rebalancer/api/origin.h"
 #include "rebalancer/base/status.h"
 #include "rebalancer/cluster/store.h"
-#include "rebalancer/kube/api_client.h"
+#include "rebalancer/controller/listing.h"
 #include "rebalancer/planner/circumstances.h"
 #include "rebalancer/policy/policy.h"
 
@@ -22,17 +20,6 @@ struct Reading {
   api::Origin origin;
   std::vector<api::Kind> absent;  // Kinds that a dump holds none of.
 };
-
-inline bool IsEssential(api::Kind kind) {
-  return kind == api::Kind::kNode || kind == api::Kind::kPod;
-}
-
-using ResourceVersions = std::array<std::string, api::kKindCount>;
-
-// Lists every kind that we read. Fails unless nodes and pods can be listed; other kinds that we may
-// not list are named in the Origin. After an error, discard what the sink has got.
-Result<api::Origin> ListCluster(kube::ApiClient& client, kube::Freshness freshness,
-                                const api::ObjectSink& sink, ResourceVersions* versions = nullptr);
 
 Result<Reading> ReadCluster(kube::ApiClient& client, kube::Freshness freshness,
                             ResourceVersions* versions = nullptr);

@@ -58,6 +58,10 @@ class ApiClient {
   explicit ApiClient(std::shared_ptr<Credentials> credentials, Cancellation cancellation = {});
 
   const Access& access() const { return credentials_->access(); }
+  // A client for another thread. It is cancelled with this one, and can be on its own.
+  ApiClient Twin() const { return ApiClient(credentials_, cancellation_.Child()); }
+  // Any thread may call it.
+  void Cancel() const { cancellation_.Cancel(); }
 
   // "v1.34.3".
   Result<std::string> ServerVersion();

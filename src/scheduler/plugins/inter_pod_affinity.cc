@@ -44,7 +44,7 @@ void RequireAffinity(const Cycle& cycle, Feasibility& feasibility) {
     const cluster::DomainCounts matched = Matched(cycle, all_terms, term.topology_key);
     const cluster::NodeSet occupied = matched.NodesWithMoreThan(0);
     feasibility.KeepOnly(matched.topology().labelled, Rejection::kPodAffinity);
-    any_match = any_match || occupied.Count() > 0;
+    any_match = any_match || !occupied.empty();
     beside &= occupied;
   }
   const bool first_of_its_kind = !any_match && all_terms.Matches(*cycle.identity.labels);
