@@ -153,13 +153,20 @@ std::string PodSpec(const Workload& workload, const Replica* replica, std::strin
       PlacementRules(workload, node), Tolerations(workload));
 }
 
-std::string PodStatus(const Workload& workload, const Replica& replica, const std::string& since) {
+std::string PodStatus(const Workload& workload, const Replica& replica, int age_minutes) {
+  const std::string since = MinutesBefore(age_minutes);
+  const int scheduled = replica.name.back() % 2;
+  const int sandboxed = scheduled + 1 + replica.node % 13;
+  const int ready = sandboxed + (replica.node / 13 + workload.image) % 120;
   std::vector<std::string> conditions;
-  for (const char* type :
-       {"PodReadyToStartContainers", "Initialized", "Ready", "ContainersReady", "PodScheduled"}) {
+  for (const auto& [type, seconds] : {std::pair("PodReadyToStartContainers", sandboxed),
+                                      {"Initialized", scheduled},
+                                      {"Ready", ready},
+                                      {"ContainersReady", ready},
+                                      {"PodScheduled", scheduled}}) {
     conditions.push_back(fmt::format(
         R"({{"type":"{}","status":"True","lastProbeTime":null,"lastTransitionTime":"{}"}})", type,
-        since));
+        MinutesBefore(age_minutes, seconds)));
   }
   std::vector<std::string> containers;
   for (const Container& container : ContainersOf(workload, replica.millicores, replica.mebibytes)) {
@@ -222,7 +229,7 @@ Manifest PodOf(const Layout& layout, const Workload& workload, const Replica& re
                   since, kSpecFields, kStatusFields);
   return MakeManifest(api::Kind::kPod, workload.ns, replica.name, metadata,
                       PodSpec(workload, &replica, layout.nodes[replica.node].name) + "," +
-                          PodStatus(workload, replica, since),
+                          PodStatus(workload, replica, age),
                       age);
 }
 

@@ -18,9 +18,10 @@ uint64_t Fingerprint(std::string_view text) {
 
 }  // namespace
 
-std::string MinutesBefore(int minutes) {
+std::string MinutesBefore(int minutes, int plus_seconds) {
   using namespace std::chrono_literals;
-  return FormatTime(std::chrono::sys_days(2025y / 6 / 1) - std::chrono::minutes(minutes));
+  return FormatTime(std::chrono::sys_days(2025y / 6 / 1) - std::chrono::minutes(minutes) +
+                    std::chrono::seconds(plus_seconds));
 }
 
 std::string UidOf(std::string_view kind, std::string_view name) {

@@ -10,7 +10,7 @@
 namespace rebalancer::bench {
 
 // Before a fixed day in the past.
-std::string MinutesBefore(int minutes);
+std::string MinutesBefore(int minutes, int plus_seconds = 0);
 std::string UidOf(std::string_view kind, std::string_view name);
 std::string ZoneName(int zone);
 std::string ImageName(int image);

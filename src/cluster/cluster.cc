@@ -58,7 +58,7 @@ Cluster::Cluster(const Store& store)
   for (const auto& [key, service] : store.tables().services) {
     if (service.selector.empty()) continue;
     groups_->GroupOf(PodQuery::In(key.ns, api::LabelSelector{service.selector}))
-        .services.push_back(&service);
+        .services.push_back(key.name);
   }
   for (const Shared<PodRecord>& record : store.tables().pods) {
     const Pod* previous = pods_.empty() ? nullptr : &pods_.back();

@@ -4,6 +4,7 @@
 #include <deque>
 #include <iterator>
 #include <map>
+#include <span>
 #include <string_view>
 #include <utility>
 
@@ -48,15 +49,31 @@ bool Identity::IsIn(const PodGroup& group) const { return std::ranges::count(gro
 namespace {
 
 using Identities = std::vector<Identity*>;
-using Label = std::pair<std::string_view, std::string_view>;
+using Postings = absl::flat_hash_map<std::string_view, Identities>;
+
+// The identities that have one label. They are sorted by its value only when a query asks for that,
+// since some labels differ in every pod and no selector reads them.
+class LabelIndex {
+ public:
+  void Add(Identity& identity) { unsorted_.push_back(&identity); }
+
+  const Postings& ByValueOf(std::string_view key) {
+    for (Identity* identity : std::exchange(unsorted_, {}))
+      by_value_[*api::Find(identity->labels->labels, key)].push_back(identity);
+    return by_value_;
+  }
+
+ private:
+  Identities unsorted_;
+  Postings by_value_;
+};
 
 // Some lists of identities, among which are all that match a query.
 struct Shortlist {
   std::vector<const Identities*> lists;
   size_t size = 0;
 
-  template <typename Map, typename Key>
-  void Add(const Map& postings, const Key& key) {
+  void Add(const Postings& postings, std::string_view key) {
     const auto found = postings.find(key);
     if (found == postings.end() || std::ranges::count(lists, &found->second) > 0) return;
     lists.push_back(&found->second);
@@ -73,22 +90,19 @@ void Join(Identity& identity, PodGroup& group) {
 }  // namespace
 
 struct PodGroups::Index {
-  Shortlist ShortlistFor(const PodQuery& query) const {
+  Shortlist ShortlistFor(const PodQuery& query) {
     Shortlist best = {.lists = {&all}, .size = all.size()};
-    const auto consider = [&](const auto& values, auto add) {
+    const auto consider = [&](const Postings& postings, std::span<const std::string> values) {
       Shortlist list;
-      for (const std::string& value : values) add(list, value);
+      for (const std::string& value : values) list.Add(postings, value);
       if (list.size < best.size) best = std::move(list);
     };
-    const auto consider_label = [&](const std::string& key, const auto& values) {
-      consider(values, [&](Shortlist& list, const std::string& value) {
-        list.Add(by_label, Label(key, value));
-      });
+    const auto consider_label = [&](std::string_view key, std::span<const std::string> values) {
+      static const Postings kNone;
+      const auto label = by_label.find(key);
+      consider(label == by_label.end() ? kNone : label->second.ByValueOf(key), values);
     };
-    if (query.namespaces) {
-      consider(*query.namespaces,
-               [&](Shortlist& list, std::string_view ns) { list.Add(by_namespace, ns); });
-    }
+    if (query.namespaces) consider(by_namespace, *query.namespaces);
     for (const auto& [key, value] : query.selector.match_labels)
       consider_label(key, std::span(&value, 1));
     for (const api::Requirement& requirement : query.selector.match_expressions) {
@@ -102,8 +116,8 @@ struct PodGroups::Index {
   std::deque<Identity> identities;
   Identities all;
   absl::flat_hash_map<const PodLabels*, Identity*> by_address;
-  absl::flat_hash_map<std::string_view, Identities> by_namespace;
-  absl::flat_hash_map<Label, Identities> by_label;
+  Postings by_namespace;
+  absl::flat_hash_map<std::string_view, LabelIndex> by_label;
   std::map<PodQuery, PodGroup> groups;
 };
 
@@ -117,8 +131,7 @@ Identity& PodGroups::IdentityOf(const Shared<PodLabels>& labels) {
   known = &identity;
   index_->all.push_back(&identity);
   index_->by_namespace[labels->ns].push_back(&identity);
-  for (const auto& [key, value] : labels->labels)
-    index_->by_label[Label(key, value)].push_back(&identity);
+  for (const auto& [key, value] : labels->labels) index_->by_label[key].Add(identity);
   for (auto& [query, group] : index_->groups) Join(identity, group);
   return identity;
 }

@@ -39,7 +39,7 @@ const api::OwnerReference* PodRecord::Owner() const {
 Time PodRecord::ReadySince() const {
   const auto& conditions = health->conditions;
   const auto found = std::ranges::find(conditions, "Ready", &api::Condition::type);
-  return found == conditions.end() ? Time() : condition_times[found - conditions.begin()];
+  return found == conditions.end() ? Time() : ConditionSince(found - conditions.begin());
 }
 
 PodRecord PodRecorder::Record(api::Pod pod) {
@@ -101,12 +101,14 @@ Shared<PodSpec> PodRecorder::RecordSpec(api::PodSpec& spec, const api::PodStatus
 void PodRecorder::RecordStatus(api::PodStatus& status, PodRecord& record) {
   record.phase = status.phase;
   record.started = status.start_time;
-  record.condition_times.reserve(status.conditions.size());
+  std::vector<Time::duration> delays;
+  delays.reserve(status.conditions.size());
   for (api::Condition& condition : status.conditions) {
     if (condition.type == "Ready") record.ready = condition.status == api::ConditionStatus::kTrue;
-    record.condition_times.push_back(
-        std::exchange(condition.last_transition_time, {}).value_or(Time()));
+    delays.push_back(std::exchange(condition.last_transition_time, {}).value_or(Time()) -
+                     record.created);
   }
+  record.condition_delays = condition_delays_.Intern(std::move(delays));
   record.health = healths_.Intern(PodHealth{
       .reason = std::move(status.reason),
       .conditions = std::move(status.conditions),
@@ -120,7 +122,7 @@ void PodRecorder::Sweep() {
   // Specs first, since they hold values of the other pools.
   const auto sweep = [](auto&... pools) { (pools.Sweep(), ...); };
   sweep(specs_, identities_, annotations_, owners_, node_rules_, peer_rules_, images_, volumes_,
-        scheduler_names_, node_names_, healths_);
+        scheduler_names_, node_names_, healths_, condition_delays_);
 }
 
 }  // namespace rebalancer::cluster

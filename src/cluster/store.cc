@@ -23,7 +23,7 @@ bool IndexesSurvive(const api::PodDisruptionBudget& before, const api::PodDisrup
 
 template <typename T>
 constexpr bool kIndexed =
-    !std::is_same_v<T, api::Deployment> && !std::is_same_v<T, api::PriorityClass> &&
+    !std::is_same_v<T, DeploymentRecord> && !std::is_same_v<T, api::PriorityClass> &&
     !std::is_same_v<T, api::ResourceQuota>;
 
 template <typename T>
@@ -123,9 +123,13 @@ StoreChange Store::Put(api::Object object) {
       std::visit(
           [&]<typename T>(T& typed) {
             if constexpr (kIsController<T>)
-              record = RecordController(std::move(typed), pod_recorder_);
+              record = controller_recorder_.Record(std::move(typed), pod_recorder_);
           },
           object);
+    } else if constexpr (std::is_same_v<Record, DeploymentRecord>) {
+      record = RecordDeployment(std::get<api::Deployment>(std::move(object)));
+    } else if constexpr (std::is_same_v<Record, ServiceRecord>) {
+      record = {std::get<api::Service>(std::move(object)).selector};
     } else {
       record = Trimmed(std::get<Record>(std::move(object)));
     }
@@ -155,6 +159,7 @@ void Store::Clear(api::Kind kind) {
 }
 
 void Store::Sweep() {
+  controller_recorder_.Sweep();
   pod_recorder_.Sweep();
   node_names_.Sweep();
   node_images_.Sweep();

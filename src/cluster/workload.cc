@@ -4,16 +4,15 @@
 
 namespace rebalancer::cluster {
 
-const api::Deployment* Workload::Deployment(const Store& store) const {
+const DeploymentRecord* Workload::Deployment(const Store& store) const {
   if (family == nullptr || family->kind != "Deployment") return nullptr;
   return Lookup(store.tables().deployments, ns, family->name);
 }
 
 bool Workload::IsRollingOut(const Store& store) const {
   if (family == nullptr) return false;
-  const api::Deployment* deployment = Deployment(store);
-  if (deployment != nullptr && !IsObserved(deployment->metadata, deployment->observed_generation))
-    return true;
+  const DeploymentRecord* deployment = Deployment(store);
+  if (deployment != nullptr && !deployment->observed) return true;
   const auto wants_pods = [&](const ControllerRecord* other) {
     return controller != nullptr && other != controller && other->replicas > 0;
   };

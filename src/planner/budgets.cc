@@ -15,14 +15,14 @@ int64_t Resolve(api::CountOrPercent amount, int64_t total) {
 
 // The replicas that the owners of the budget's pods ask for, as far as we have read those owners.
 std::optional<int64_t> ScaleOf(const cluster::Store& store, const cluster::Budget& budget) {
-  std::set<const api::Deployment*> deployments;
+  std::set<const cluster::DeploymentRecord*> deployments;
   int64_t scale = 0;
   for (const auto& [workload, pods] : budget.pods_by_workload) {
     if (pods == 0 || workload->kind == cluster::OwnerKind::kNone) continue;
     if (workload->kind == cluster::OwnerKind::kJob ||
         workload->kind == cluster::OwnerKind::kDaemonSet)
       return 0;
-    if (const api::Deployment* deployment = workload->Deployment(store)) {
+    if (const cluster::DeploymentRecord* deployment = workload->Deployment(store)) {
       if (deployments.insert(deployment).second) scale += deployment->replicas;
     } else if (workload->controller != nullptr) {
       scale += workload->controller->replicas;

@@ -72,7 +72,7 @@ std::optional<Hold> CheckRevision(const cluster::Pod& pod,
 std::optional<Hold> CheckTemplate(const Facts& facts, const cluster::Pod& pod) {
   const cluster::Workload& workload = *pod.workload;
   const cluster::ControllerRecord* owner = workload.controller;
-  if (pod.record->placed_by_creator || (owner != nullptr && owner->pod_template.names_node)) {
+  if (pod.record->placed_by_creator || (owner != nullptr && owner->pod_template->names_node)) {
     return Unknowable("its template names a node, so the scheduler is not asked",
                       "replace nodeName by a node affinity");
   }
@@ -90,8 +90,8 @@ std::optional<Hold> CheckTemplate(const Facts& facts, const cluster::Pod& pod) {
     return Unknowable("its owner is gone or being deleted, so nothing would replace it",
                       "none needed");
   if (owner->update) return CheckRevision(pod, *owner->update);
-  if (owner->pod_template.spec != nullptr &&
-      !CouldComeFrom(pod.spec(), *owner->pod_template.spec)) {
+  if (owner->pod_template->spec != nullptr &&
+      !CouldComeFrom(pod.spec(), *owner->pod_template->spec)) {
     return Unknowable("its owner's template has changed since it was made", "replace the old pods");
   }
   return std::nullopt;

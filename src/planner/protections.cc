@@ -67,7 +67,7 @@ bool IsDisposable(const api::Volume& volume, const cluster::Pod& pod) {
   if (!volume.empty_dir) return false;
   if (volume.empty_dir->medium == "Memory") return true;
   const cluster::ControllerRecord* owner = pod.workload->controller;
-  if (owner != nullptr && std::ranges::count(owner->pod_template.empty_dirs, volume.name) == 0)
+  if (owner != nullptr && std::ranges::count(owner->pod_template->empty_dirs, volume.name) == 0)
     return true;
   const std::string* listed = pod.record->Annotation(annotation::kSafeLocalVolumes);
   if (listed == nullptr) return false;

@@ -24,8 +24,8 @@ std::optional<Hold> CheckSelectors(const cluster::Pod& pod) {
   for (const cluster::PodGroup* group : pod.identity->groups) {
     if (!ReadsTemplateHash(group->query->selector)) continue;
     if (!group->services.empty())
-      return CannotStartFirst(fmt::format("Service {} selects on pod-template-hash",
-                                          group->services.front()->metadata.name));
+      return CannotStartFirst(
+          fmt::format("Service {} selects on pod-template-hash", group->services.front()));
     if (!group->budgets.empty())
       return CannotStartFirst(fmt::format("budget {} selects on pod-template-hash",
                                           group->budgets.front()->object->metadata.name));
@@ -58,9 +58,9 @@ Method MethodFor(const Facts& facts, const cluster::Pod& pod) {
   if (!pod.live() || !pod.ready || family == nullptr || family->kind != "Deployment")
     return Method::kEvict;
   const std::string* wish = pod.record->Annotation(api::annotation::kStartFirst);
-  const api::Deployment* deployment = pod.workload->Deployment(facts.cluster.store());
+  const cluster::DeploymentRecord* deployment = pod.workload->Deployment(facts.cluster.store());
   if (wish == nullptr && deployment != nullptr)
-    wish = api::Find(deployment->metadata.annotations, api::annotation::kStartFirst);
+    wish = api::Find(deployment->annotations, api::annotation::kStartFirst);
   return (wish != nullptr ? *wish == "true" : facts.settings.start_first) ? Method::kStartFirst
                                                                           : Method::kEvict;
 }
@@ -72,14 +72,15 @@ std::optional<Hold> CheckStartFirst(const Facts& facts, const cluster::Pod& pod)
     if (store.coverage(kind) == cluster::Coverage::kForbidden)
       return MissingPermission(kind, "starting the replacement first");
   }
-  const api::Deployment* deployment = pod.workload->Deployment(store);
+  const cluster::DeploymentRecord* deployment = pod.workload->Deployment(store);
   if (deployment == nullptr || pod.workload->controller == nullptr)
     return MissingPermission(kDeployment, "starting the replacement first");
   if (deployment->strategy != api::UpdateStrategy::kRollingUpdate)
     return CannotStartFirst("its Deployment uses the Recreate strategy");
   if (deployment->max_surge && deployment->max_surge->value == 0)
     return CannotStartFirst("its Deployment has maxSurge 0");
-  if (!ReadsTemplateHash(pod.workload->controller->selector) ||
+  const auto& selector = pod.workload->controller->selector;
+  if (selector == nullptr || !ReadsTemplateHash(*selector) ||
       api::Find(pod.identity->labels->labels, cluster::kTemplateHashLabel) == nullptr)
     return CannotStartFirst("its ReplicaSet does not select on pod-template-hash");
   if (auto hold = CheckSelectors(pod)) return hold;

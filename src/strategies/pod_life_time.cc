@@ -87,9 +87,9 @@ class PodLifeTime : public CleanUpStrategy {
   }
 
   bool HasCondition(const cluster::PodRecord& pod, Time now) const {
-    for (size_t i = 0; i < pod.condition_times.size(); ++i) {
+    for (size_t i = 0; i < pod.health->conditions.size(); ++i) {
       const auto matches = [&](const ConditionFilter& filter) {
-        return filter.Matches(pod.health->conditions[i], pod.condition_times[i], now);
+        return filter.Matches(pod.health->conditions[i], pod.ConditionSince(i), now);
       };
       if (std::ranges::any_of(conditions_, matches)) return true;
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -17,7 +18,7 @@ struct TemplateRecord {
   // Kept only where the template can be edited without a rollout.
   Shared<PodSpec> spec;
 
-  bool operator==(const TemplateRecord&) const = default;
+  auto operator<=>(const TemplateRecord&) const = default;
 };
 
 struct StatefulSetUpdate {
@@ -28,28 +29,55 @@ struct StatefulSetUpdate {
   std::string current_revision;
   std::string update_revision;
 
-  bool operator==(const StatefulSetUpdate&) const = default;
+  auto operator<=>(const StatefulSetUpdate&) const = default;
 };
 
-// A ReplicaSet, ReplicationController or StatefulSet.
+// A ReplicaSet, ReplicationController or StatefulSet. A Deployment keeps ten old ReplicaSets, so
+// these are many, and share what they can.
 struct ControllerRecord {
   std::string uid;
-  std::optional<api::OwnerReference> parent;
+  Shared<api::OwnerReference> parent;  // Null if nothing controls it.
   int32_t replicas = 0;
   int32_t min_ready_seconds = 0;
   bool terminating = false;
-  api::LabelSelector selector;
-  TemplateRecord pod_template;
-  std::optional<StatefulSetUpdate> update;
+  Shared<api::LabelSelector> selector;  // Null while it wants no pods.
+  Shared<TemplateRecord> pod_template;
+  Shared<StatefulSetUpdate> update;  // Null but for a StatefulSet.
 
   bool operator==(const ControllerRecord&) const = default;
 };
 
-// Whether a workload's controller has acted on its latest spec.
-bool IsObserved(const api::ObjectMeta& metadata, int64_t observed_generation);
+struct DeploymentRecord {
+  int32_t replicas = 1;
+  std::optional<api::CountOrPercent> max_surge;
+  api::UpdateStrategy strategy = api::UpdateStrategy::kRollingUpdate;
+  bool observed = true;  // Its controller has acted on its latest spec.
+  api::StringMap annotations;
 
-ControllerRecord RecordController(api::ReplicaSet set, PodRecorder& recorder);
-ControllerRecord RecordController(api::ReplicationController controller, PodRecorder& recorder);
-ControllerRecord RecordController(api::StatefulSet set, PodRecorder& recorder);
+  bool operator==(const DeploymentRecord&) const = default;
+};
+
+DeploymentRecord RecordDeployment(api::Deployment deployment);
+
+class ControllerRecorder {
+ public:
+  ControllerRecord Record(api::ReplicaSet set, PodRecorder& pods);
+  ControllerRecord Record(api::ReplicationController controller, PodRecorder& pods);
+  ControllerRecord Record(api::StatefulSet set, PodRecorder& pods);
+  // Before the PodRecorder's, since templates hold its specs.
+  void Sweep();
+
+ private:
+  enum class TemplateEdits : uint8_t { kRollOut, kGoUnnoticed };
+
+  template <typename Controller>
+  ControllerRecord RecordCommon(Controller& controller, api::LabelSelector&& selector,
+                                TemplateEdits edits, PodRecorder& pods);
+
+  Pool<api::OwnerReference> parents_;
+  Pool<api::LabelSelector> selectors_;
+  Pool<TemplateRecord> templates_;
+  Pool<StatefulSetUpdate> updates_;
+};
 
 }  // namespace rebalancer::cluster

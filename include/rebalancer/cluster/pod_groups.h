@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "rebalancer/api/workload.h"
@@ -40,7 +41,7 @@ struct PodGroup {
   std::vector<const AffinityRule*> affinity_rules;
   std::vector<const SpreadRule*> spread_rules;
   std::vector<Budget*> budgets;
-  std::vector<const api::Service*> services;
+  std::vector<std::string_view> services;  // Their names.
 };
 
 // The pods of one namespace and one set of labels, which no selector can tell apart.

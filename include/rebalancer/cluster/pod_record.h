@@ -88,7 +88,8 @@ struct PodRecord {
   Shared<std::vector<api::Volume>> volumes;  // Those that bear on placement or protection.
   Shared<std::string> node_name;             // The nominated node while it is not `bound`.
   Shared<PodHealth> health;
-  std::vector<Time> condition_times;  // In the order of health->conditions. Unknown: the epoch.
+  // From `created` to the last change of each of health->conditions. Pods start up much alike.
+  Shared<std::vector<Time::duration>> condition_delays;
   Time created;
   std::optional<Time> started;
   api::PodPhase phase = api::PodPhase::kPending;
@@ -105,6 +106,8 @@ struct PodRecord {
   const std::string* Annotation(std::string_view key) const { return api::Find(*annotations, key); }
   // The controlling owner, else the first, else null.
   const api::OwnerReference* Owner() const;
+  // Of health->conditions[index]. Unknown: the epoch.
+  Time ConditionSince(size_t index) const { return created + (*condition_delays)[index]; }
   Time ReadySince() const;
 
   bool operator==(const PodRecord&) const = default;
@@ -131,6 +134,7 @@ class PodRecorder {
   Pool<std::string> scheduler_names_;
   Pool<std::string> node_names_;
   Pool<PodHealth> healths_;
+  Pool<std::vector<Time::duration>> condition_delays_;
 };
 
 }  // namespace rebalancer::cluster

@@ -32,6 +32,12 @@ const T* Lookup(const Table<T>& table, const std::string& ns, const std::string&
   return found == table.end() ? nullptr : &found->second;
 }
 
+struct ServiceRecord {
+  api::StringMap selector;
+
+  bool operator==(const ServiceRecord&) const = default;
+};
+
 struct PodOrder {
   using is_transparent = void;
   using Key = std::pair<std::string_view, std::string_view>;
@@ -64,8 +70,8 @@ class Store {
     Table<ControllerRecord> replica_sets;
     Table<ControllerRecord> replication_controllers;
     Table<ControllerRecord> stateful_sets;
-    Table<api::Deployment> deployments;
-    Table<api::Service> services;
+    Table<DeploymentRecord> deployments;
+    Table<ServiceRecord> services;
     Table<api::PodDisruptionBudget> budgets;
     Table<api::PersistentVolumeClaim> claims;
     Table<api::PersistentVolume> volumes;
@@ -105,6 +111,7 @@ class Store {
   std::array<Coverage, api::kKindCount> coverage_ = {};
   uint64_t revision_ = 0;
   PodRecorder pod_recorder_;
+  ControllerRecorder controller_recorder_;
   Pool<std::string> node_names_;
   Pool<api::NodeImage> node_images_;
 };

@@ -73,7 +73,7 @@ struct Workload {
   Census census;
 
   // Null unless a Deployment that we have read owns it.
-  const api::Deployment* Deployment(const Store& store) const;
+  const DeploymentRecord* Deployment(const Store& store) const;
   bool IsRollingOut(const Store& store) const;
   // As its users know it: "shop/web".
   std::string DisplayName() const {

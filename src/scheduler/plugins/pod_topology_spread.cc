@@ -13,7 +13,8 @@ using cluster::Strictness;
 // Without the owner, the labels that all its pods have select the same pods as its selector does.
 api::LabelSelector OwnerSelector(const cluster::Workload& workload,
                                  const cluster::Identity& identity) {
-  if (workload.controller != nullptr) return workload.controller->selector;
+  if (workload.controller != nullptr && workload.controller->selector != nullptr)
+    return *workload.controller->selector;
   api::StringMap common = identity.labels->labels;
   for (const cluster::Pod* sibling : workload.pods) {
     const cluster::PodLabels& other = *sibling->record->identity;
