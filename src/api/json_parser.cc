@@ -52,7 +52,8 @@ class JsonStream {
   uint32_t line() const { return line_; }
 
  private:
-  void Refill() {
+  // Kept apart, so that Take is small enough to be inlined.
+  [[gnu::noinline]] void Refill() {
     std::string_view chunk = input_.Next();
     ended_ = chunk.empty();
     if (ended_) chunk = {"\0", 1};

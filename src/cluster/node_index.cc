@@ -126,8 +126,17 @@ const NodeSet& NodeIndex::Matching(const api::NodeSelectorTerm& term) const {
   const NodeSet*& cached = caches_->terms[term];
   if (cached == nullptr) {
     NodeSet matching = NodeSet::None(size());
-    for (NodeId node = 0; node < size(); ++node) {
-      if (api::Matches(term, records_[node]->labels, NameOf(node))) matching.Add(node);
+    const auto consider = [&](NodeId node) {
+      if (node != kNoNode && api::Matches(term, records_[node]->labels, NameOf(node)))
+        matching.Add(node);
+    };
+    // Each pod of a DaemonSet has a term of its own, which names its node.
+    const auto named =
+        std::ranges::find(term.match_fields, api::SelectorOperator::kIn, &api::Requirement::op);
+    if (named != term.match_fields.end() && named->key == "metadata.name") {
+      for (const std::string& name : named->values) consider(Find(name));
+    } else {
+      all().ForEach(consider);
     }
     cached = &Intern(std::move(matching));
   }

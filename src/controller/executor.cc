@@ -104,8 +104,8 @@ void Executor::Start(const planner::Decision& decision) {
 
   ++progress_;
   refusals_.erase(move.workload);
-  // Its waits count from the answer, which may have been long in coming.
-  underway.flight = Flight(decision, session_.mirror->cluster(), session_.policy.pacing);
+  // The answer may have been long in coming.
+  underway.flight.RestartClock();
   if (result.outcome == EvictionOutcome::kUnknown) {
     LOG(WARNING) << EvictionLogLine("No answer; watching what becomes of the pod", move)
                  << fmt::format(" err={:?}", result.message);

@@ -35,6 +35,9 @@ class Flight {
   Flight(const planner::Decision& decision, const cluster::Cluster& cluster,
          const policy::Pacing& pacing);
 
+  // Its waits count from now.
+  void RestartClock() { stage_began_ = began_ = Clock::now(); }
+
   // Call until it gives kNothingNew or an ending. kLanded and kReady come once each.
   Sighting Look(const cluster::Cluster& cluster);
 

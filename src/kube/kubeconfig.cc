@@ -8,6 +8,7 @@
 
 #include "rebalancer/base/json_writer.h"
 #include "rebalancer/document/document.h"
+#include "rebalancer/document/json_copy.h"
 #include "rebalancer/document/nearest_name.h"
 
 namespace rebalancer::kube {
@@ -127,36 +128,6 @@ Status ReadClusterEntry(const KubeconfigEntry& entry, Access& access) {
   access.compress =
       !cluster["disable-compression"].Bool().value_or(false) && !IsLoopback(endpoint.url);
   return absl::OkStatus();
-}
-
-void CopyAsJson(const Value& value, JsonWriter& json) {
-  switch (value.type()) {
-    case document::Type::kAbsent:
-      json.Null();
-      return;
-    case document::Type::kBool:
-      json.Value(*value.Bool());
-      return;
-    case document::Type::kInt:
-      json.Value(*value.Int());
-      return;
-    case document::Type::kDouble:
-      json.Value(value.Double().value_or(0));
-      return;
-    case document::Type::kString:
-      json.Value(*value.String());
-      return;
-    case document::Type::kList:
-      json.BeginArray();
-      for (const Value& item : value.Items()) CopyAsJson(item, json);
-      json.End();
-      return;
-    case document::Type::kMap:
-      json.BeginObject();
-      for (const auto& [key, member] : value.Entries()) CopyAsJson(member, json.Key(key));
-      json.End();
-      return;
-  }
 }
 
 std::string ClusterInfoJson(const Value& cluster, const TlsOptions& tls) {

@@ -30,7 +30,7 @@ class Precedents {
   std::shared_ptr<const Hold> Find(cluster::NodeId node, bool large_cluster) const {
     if (const auto same = by_node_.find(node); same != by_node_.end()) return same->second;
     // Among thousands of nodes, which one the victim leaves hardly changes where the next pod goes.
-    constexpr int kEnoughTries = 3;
+
     return large_cluster && general_failures_ >= kEnoughTries ? general_ : nullptr;
   }
 
@@ -39,10 +39,14 @@ class Precedents {
     if (hold->reason == HoldReason::kWouldBreakRule || hold->reason == HoldReason::kWouldComeBack)
       return;
     general_ = hold;
-    ++general_failures_;
+    // Nor is there a better node for the next victim, when there is none for this one.
+    const bool hopeless = hold->reason == HoldReason::kNoGain && hold->wrong_landing.empty();
+    general_failures_ += hopeless ? kEnoughTries : 1;
   }
 
  private:
+  static constexpr int kEnoughTries = 3;
+
   std::map<cluster::NodeId, std::shared_ptr<const Hold>> by_node_;
   std::shared_ptr<const Hold> general_;
   int general_failures_ = 0;

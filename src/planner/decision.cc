@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "weighings.h"
+
 namespace rebalancer::planner {
 
 Move Describe(const Decision& decision, const cluster::NodeIndex& nodes) {
@@ -38,9 +40,10 @@ Move Describe(const Decision& decision, const cluster::NodeIndex& nodes) {
 std::vector<Outlook> OutlooksOf(const Decision& decision, const cluster::NodeIndex& nodes) {
   std::vector<Outlook> outlooks;
   if (!decision.forecast) return outlooks;
-  for (cluster::NodeId node = 0; node < nodes.size(); ++node) {
-    outlooks.push_back({nodes[node].name, 0, decision.scales->Weigh(node).gain.has_value()});
-  }
+  const std::vector<Weighing> weighings = WeighNodes(*decision.scales, nodes.all());
+  outlooks.reserve(nodes.size());
+  for (cluster::NodeId node = 0; node < nodes.size(); ++node)
+    outlooks.push_back({nodes[node].name, 0, weighings[node].gain.has_value()});
   for (const auto& [node, chance] : decision.forecast->likely.landings)
     outlooks[node].chance = chance;
   return outlooks;

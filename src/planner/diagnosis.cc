@@ -128,54 +128,59 @@ scheduler::Plugin DecidingPlugin(const Miss& miss, NodeId winner, const NodeSet&
   return static_cast<scheduler::Plugin>(deciding);
 }
 
-Hold WhyNoGain(const Miss& miss, NodeId landing, const Weighing& there, Detail detail) {
-  const cluster::NodeIndex& nodes = miss.scheduler.cluster().nodes();
-  const scheduler::Prediction& prediction = miss.forecast.likely;
-  if (there.gain) return miss.destinations.WhyNot(landing);
-  if (miss.chance_of_gain > 0) {
-    return {HoldReason::kUncertain,
-            fmt::format("only a {:.0f}% chance of a better place",
-                        std::floor(miss.chance_of_gain * 100)),
-            "give it a spread constraint, or lower rebalancer.minConfidence"};
-  }
-  if (there.improves) {
-    return {HoldReason::kWouldBreakRule,
-            fmt::format("moving it would go against {}", Describe(*there.worsens)),
-            "relax that, or add room where it holds"};
-  }
+// What landing on each of some nodes would do.
+struct Prospects {
+  NodeSet better;
+  NodeSet tempting;                             // A sought measure falls, whatever else happens.
+  std::optional<strategies::Measure> obstacle;  // What speaks against one of those.
+};
 
-  const bool comes_back = landing == miss.incoming.pod->node;
-  const HoldReason reason = comes_back ? HoldReason::kWouldComeBack : HoldReason::kNoGain;
-  if (detail == Detail::kReasonOnly) return {reason};
-  const std::vector<Weighing> by_node = WeighNodes(miss.scales, nodes.all());
-  NodeSet better = NodeSet::None(nodes.size());
-  std::optional<strategies::Measure> obstacle;
-  for (NodeId node = 0; node < nodes.size(); ++node) {
-    const Weighing& weighing = by_node[node];
-    if (weighing.gain) better.Add(node);
-    if (weighing.improves && prediction.feasibility.nodes().Contains(node))
-      obstacle = weighing.worsens;
-  }
-  NodeSet reachable = better;
-  reachable &= prediction.feasibility.nodes();
-  if (!reachable.empty()) {
-    return {reason,
-            fmt::format("the scheduler would put it {}, because of {}",
-                        comes_back ? "straight back" : "somewhere no better",
-                        Appeal(DecidingPlugin(miss, landing, reachable))),
-            "give it a DoNotSchedule spread constraint"};
-  }
-  if (!better.empty()) return WhyRejected(miss, better, reason, "better ");
-  if (obstacle)
-    return {reason, fmt::format("any better place goes against {}", Describe(*obstacle)),
+Prospects ProspectsOn(const Miss& miss, NodeSet nodes) {
+  const NodeSet none = NodeSet::None(miss.scheduler.cluster().nodes().size());
+  Prospects prospects = {none, none};
+  miss.scales.KeepPromising(nodes);
+  const std::vector<Weighing> weighings = WeighNodes(miss.scales, nodes);
+  auto next = weighings.begin();
+  nodes.ForEach([&](NodeId node) {
+    const Weighing& weighing = *next++;
+    if (!weighing.improves) return;
+    prospects.tempting.Add(node);
+    prospects.obstacle = weighing.worsens;
+    if (weighing.gain) prospects.better.Add(node);
+  });
+  return prospects;
+}
+
+Hold WhyNowhereBetter(const Miss& miss, const Prospects& feasible, HoldReason reason) {
+  NodeSet others = miss.scheduler.cluster().nodes().all();
+  others -= miss.forecast.likely.feasibility.nodes();
+  const Prospects rejected = ProspectsOn(miss, std::move(others));
+  if (!rejected.better.empty()) return WhyRejected(miss, rejected.better, reason, "better ");
+  if (feasible.obstacle) {
+    return {reason, fmt::format("any better place goes against {}", Describe(*feasible.obstacle)),
             "relax that, or add room where it holds"};
-  // A rule that the scheduler enforces also keeps those nodes from counting as better.
-  NodeSet tempting = NodeSet::None(nodes.size());
-  for (NodeId node = 0; node < nodes.size(); ++node) {
-    if (by_node[node].improves) tempting.Add(node);
   }
-  if (!tempting.empty()) return WhyRejected(miss, tempting, reason, "better ");
+  // A rule that the scheduler enforces also keeps those nodes from counting as better.
+  if (!rejected.tempting.empty()) return WhyRejected(miss, rejected.tempting, reason, "better ");
   return {reason, "no node would be better", "add a node"};
+}
+
+// No landing is a gain, and the likeliest does not even improve what is sought.
+Hold WhyNoBetter(const Miss& miss, NodeId landing, Detail detail) {
+  const bool comes_back = landing == miss.incoming.pod->node;
+  Hold hold = {comes_back ? HoldReason::kWouldComeBack : HoldReason::kNoGain};
+  const Prospects feasible = ProspectsOn(miss, miss.forecast.likely.feasibility.nodes());
+  if (detail == Detail::kInWords && feasible.better.empty()) {
+    hold = WhyNowhereBetter(miss, feasible, hold.reason);
+  } else if (detail == Detail::kInWords) {
+    hold.detail = fmt::format("the scheduler would put it {}, because of {}",
+                              comes_back ? "straight back" : "somewhere no better",
+                              Appeal(DecidingPlugin(miss, landing, feasible.better)));
+    hold.remedy = "give it a DoNotSchedule spread constraint";
+  }
+  if (!feasible.tempting.empty())
+    hold.wrong_landing = miss.scheduler.cluster().nodes().NameOf(landing);
+  return hold;
 }
 
 }  // namespace
@@ -199,7 +204,22 @@ Hold Diagnose(const Miss& miss, Detail detail) {
         return of_landings[i].gain && miss.destinations.Accepts(node) ? 0 : chance;
       });
   const NodeId landing = prediction.landings[likeliest].node;
-  Hold hold = WhyNoGain(miss, landing, of_landings[likeliest], detail);
+  const Weighing& there = of_landings[likeliest];
+  Hold hold;
+  if (there.gain) {
+    hold = miss.destinations.WhyNot(landing);
+  } else if (miss.chance_of_gain > 0) {
+    hold = {HoldReason::kUncertain,
+            fmt::format("only a {:.0f}% chance of a better place",
+                        std::floor(miss.chance_of_gain * 100)),
+            "give it a spread constraint, or lower rebalancer.minConfidence"};
+  } else if (there.improves) {
+    hold = {HoldReason::kWouldBreakRule,
+            fmt::format("moving it would go against {}", Describe(*there.worsens)),
+            "relax that, or add room where it holds"};
+  } else {
+    return WhyNoBetter(miss, landing, detail);
+  }
   hold.wrong_landing = nodes.NameOf(landing);
   return hold;
 }

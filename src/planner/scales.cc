@@ -102,6 +102,17 @@ std::vector<Weighing> Scales::Weigh(std::span<const cluster::NodeId> landings) c
   return weighings;
 }
 
+void Scales::KeepPromising(cluster::NodeSet& nodes) const {
+  if (cleans_up_) return;
+  cluster::NodeSet hopeless = nodes;
+  for (const strategies::Gauge& gauge : gauges_) {
+    if ((BitOf(gauge.measure) & sought_) == 0) continue;
+    if (gauge.falls_only_on == nullptr) return;
+    hopeless -= *gauge.falls_only_on;
+  }
+  nodes -= hopeless;
+}
+
 bool Scales::WatchesHardRules() const {
   return std::ranges::any_of(gauges_, [](const strategies::Gauge& gauge) {
     return gauge.measure == Measure::kRequiredAffinity || gauge.measure == Measure::kHardSpread;

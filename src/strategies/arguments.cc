@@ -54,4 +54,9 @@ Scope ReadScope(const document::Value& args) {
   return scope;
 }
 
+void ReadRuleArguments(const document::Value& args, StrategyConfig& config) {
+  config.scope = ReadScope(args);
+  config.allow_pending = args["allowPending"].Bool().value_or(false);
+}
+
 }  // namespace rebalancer::strategies

@@ -71,8 +71,7 @@ class InterPodAffinity : public Strategy {
 }  // namespace
 
 void ParseInterPodAffinity(const document::Value& args, StrategyConfig& config) {
-  config.scope = ReadScope(args);
-  config.allow_pending = args["allowPending"].Bool().value_or(false);
+  ReadRuleArguments(args, config);
   config.make = CopiesOf(InterPodAffinity(args));
 }
 

@@ -91,8 +91,7 @@ class InterPodAntiAffinity : public Strategy {
 }  // namespace
 
 void ParseInterPodAntiAffinity(const document::Value& args, StrategyConfig& config) {
-  config.scope = ReadScope(args);
-  config.allow_pending = args["allowPending"].Bool().value_or(false);
+  ReadRuleArguments(args, config);
   config.make = CopiesOf(InterPodAntiAffinity(args));
 }
 

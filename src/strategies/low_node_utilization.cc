@@ -134,7 +134,8 @@ class LowNodeUtilization : public Strategy {
                         if (Excess(node, uses, uses) > 0) return kOverload;
                         return relieves && receivers_.Contains(node) && IsWithin(node, target_) ? -1
                                                                                                 : 0;
-                      }});
+                      },
+                      &receivers_});
   }
 
   void Moved(const Context& context, const cluster::Pod& pod, cluster::NodeId to) override {

@@ -66,8 +66,7 @@ class NodeAffinity : public Strategy {
 }  // namespace
 
 void ParseNodeAffinity(const document::Value& args, StrategyConfig& config) {
-  config.scope = ReadScope(args);
-  config.allow_pending = args["allowPending"].Bool().value_or(false);
+  ReadRuleArguments(args, config);
   config.make = CopiesOf(NodeAffinity(args));
 }
 

@@ -87,8 +87,7 @@ class NodeTaints : public Strategy {
 }  // namespace
 
 void ParseNodeTaints(const document::Value& args, StrategyConfig& config) {
-  config.scope = ReadScope(args);
-  config.allow_pending = args["allowPending"].Bool().value_or(false);
+  ReadRuleArguments(args, config);
   config.make = CopiesOf(NodeTaints(args));
 }
 

@@ -59,8 +59,7 @@ class TopologySpread : public Strategy {
 }  // namespace
 
 void ParseTopologySpread(const document::Value& args, StrategyConfig& config) {
-  config.scope = ReadScope(args);
-  config.allow_pending = args["allowPending"].Bool().value_or(false);
+  ReadRuleArguments(args, config);
   config.make = CopiesOf(TopologySpread(args));
 }
 

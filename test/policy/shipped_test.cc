@@ -9,7 +9,7 @@
 #include "policy/helpers.h"
 #include "policy/json_schema.h"
 #include "rebalancer/base/file.h"
-#include "rebalancer/base/json_writer.h"
+#include "rebalancer/document/json_copy.h"
 #include "rebalancer/policy/shape.h"
 
 namespace rebalancer::policy {
@@ -28,38 +28,9 @@ std::map<std::string, std::string> ShippedPolicies() {
   return policies;
 }
 
-void WriteAsJson(const document::Value& value, JsonWriter& json) {
-  switch (value.type()) {
-    case document::Type::kAbsent:
-      json.Null();
-      return;
-    case document::Type::kBool:
-      json.Value(*value.Bool());
-      return;
-    case document::Type::kInt:
-      json.Value(*value.Int());
-      return;
-    case document::Type::kDouble:
-      json.Value(*value.Double());
-      return;
-    case document::Type::kString:
-      json.Value(*value.String());
-      return;
-    case document::Type::kList:
-      json.BeginArray();
-      for (const document::Value& item : value.Items()) WriteAsJson(item, json);
-      break;
-    case document::Type::kMap:
-      json.BeginObject();
-      for (const auto& [key, member] : value.Entries()) WriteAsJson(member, json.Key(key));
-      break;
-  }
-  json.End();
-}
-
 bool MeetsSchema(const std::string& yaml) {
   JsonWriter json;
-  WriteAsJson(document::Document::Parse(yaml, "p.yaml").value().Root(), json);
+  CopyAsJson(document::Document::Parse(yaml, "p.yaml").value().Root(), json);
   rapidjson::Document source;
   source.Parse(MakeJsonSchema().c_str());
   const rapidjson::SchemaDocument schema(source);

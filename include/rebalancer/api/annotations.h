@@ -21,14 +21,12 @@ inline constexpr std::string_view kSafeLocalVolumes =
     "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes";
 inline constexpr std::string_view kDoNotDisrupt = "karpenter.sh/do-not-disrupt";
 inline constexpr std::string_view kBindCompleted = "pv.kubernetes.io/bind-completed";
-inline constexpr std::string_view kBetaStorageClass = "volume.beta.kubernetes.io/storage-class";
-inline constexpr std::string_view kMigratedPlugins = "storage.alpha.kubernetes.io/migrated-plugins";
 inline constexpr std::string_view kStartFirst = "rebalancer.io/start-first";
 inline constexpr std::string_view kReleased = "rebalancer.io/released";
 
 inline constexpr std::array kAll = {
     kEvict,         kPreferNoEviction, kRequestEvictOnly, kEvictionInProgress, kMirror,
     kConfigSource,  kDeletionCost,     kSafeToEvict,      kSafeLocalVolumes,   kDoNotDisrupt,
-    kBindCompleted, kBetaStorageClass, kMigratedPlugins,  kStartFirst,         kReleased};
+    kBindCompleted, kStartFirst,       kReleased};
 
 }  // namespace rebalancer::api::annotation

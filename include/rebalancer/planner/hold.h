@@ -47,7 +47,8 @@ struct Hold {
   std::string detail;
   std::string remedy;          // What would let it move.
   std::optional<Limit> limit;  // For kLimitReached.
-  std::string wrong_landing;   // If it is held for where it could land: the likeliest such node.
+  // If some node that could take it is better, but it may land on one that is not: the likeliest.
+  std::string wrong_landing;
 
   bool operator==(const Hold&) const = default;
 };

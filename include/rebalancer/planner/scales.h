@@ -33,6 +33,8 @@ class Scales {
 
   Weighing Weigh(cluster::NodeId landing) const;
   std::vector<Weighing> Weigh(std::span<const cluster::NodeId> landings) const;
+  // Takes out of `nodes` some on which no sought measure can fall.
+  void KeepPromising(cluster::NodeSet& nodes) const;
   // Some hard rule could be broken by a landing that the scheduler allows.
   bool WatchesHardRules() const;
 

@@ -23,6 +23,8 @@ api::LabelSelector ReadLabelSelector(const document::Value& value);
 void ReadNamespaces(const document::Value& args, Scope& scope);
 // `namespaces` and `labelSelector`.
 Scope ReadScope(const document::Value& args);
+// Those and `allowPending`, for a strategy that repairs hard rules.
+void ReadRuleArguments(const document::Value& args, StrategyConfig& config);
 
 // For StrategyConfig::make: each run starts from a fresh copy.
 template <typename S>

@@ -47,14 +47,17 @@ bool IsBalancing(Measure measure);
 // else in place. Only differences between nodes count. It must stay valid when the pod is put back.
 struct Gauge {
   template <typename Cost>
-  Gauge(Measure measure, Cost cost)
+  Gauge(Measure measure, Cost cost, const cluster::NodeSet* falls_only_on = nullptr)
       : measure(measure),
+        falls_only_on(falls_only_on),
         read([cost = std::move(cost)](std::span<const cluster::NodeId> nodes,
                                       std::span<int64_t> costs) {
           for (size_t i = 0; i < nodes.size(); ++i) costs[i] = cost(nodes[i]);
         }) {}
 
   Measure measure;
+  // If set, no other node costs less than the pod's own. It spares reading the others.
+  const cluster::NodeSet* falls_only_on;
   // Of many nodes in one call, since thousands of landings can tie.
   std::function<void(std::span<const cluster::NodeId>, std::span<int64_t>)> read;
 };
