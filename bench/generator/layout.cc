@@ -244,7 +244,10 @@ Excess RemovableExcess(const Layout& layout) {
     const int replicas = static_cast<int>(workload.replicas.size());
     const auto usable =
         workload.rule == Rule::kDedicatedPool ? dedicated : std::ssize(layout.nodes) - dedicated;
-    excess.of_nodes += ExcessOver(by_node, replicas, static_cast<int>(usable));
+    const int duplicates = ExcessOver(by_node, replicas, static_cast<int>(usable));
+    excess.of_nodes += duplicates;
+    if (workload.rule == Rule::kSoftZoneSpread || workload.rule == Rule::kHardZoneSpread)
+      excess.of_nodes_under_zone_spread += duplicates;
     if (workload.owner != Owner::kStatefulSet)
       excess.of_zones += ExcessOver(by_zone, replicas, kZones);
   }

@@ -86,6 +86,8 @@ Layout DrawLayout(const Recipe& recipe);
 struct Excess {
   int64_t of_zones = 0;
   int64_t of_nodes = 0;
+  // The part of that where the scheduler ignores siblings on a node.
+  int64_t of_nodes_under_zone_spread = 0;
 };
 
 // Leaves out what no eviction can mend: workloads whose budget forbids any, and volumes' zones.

@@ -54,6 +54,7 @@ void Measure(const Options& options, const std::string& cluster) {
   const Cost plan = TryPlan(bench, "");
   if (recipe.shape != Shape::kTypical) return;
   TryPlan(bench, "all-strategies");
+  TryPlan(bench, "even-load");
   TryCycles(bench);
   TryGzip(bench);
   if (!options.upstream.empty())

@@ -1,4 +1,5 @@
 #include <map>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -36,10 +37,12 @@ std::string ShareRemoved(Layout layout, const e2e::Json& moves) {
     replicas.at(move.at("pod"))->node = nodes.at(move.at("to").at(0));
   const Excess after = RemovableExcess(layout);
   const auto removed = [](int64_t was, int64_t is) { return 100 - 100.0 * is / was; };
-  return fmt::format("{:.1f}% of the excess ({:.1f}% in zones, {:.1f}% on nodes)",
-                     removed(before.of_zones + before.of_nodes, after.of_zones + after.of_nodes),
-                     removed(before.of_zones, after.of_zones),
-                     removed(before.of_nodes, after.of_nodes));
+  return fmt::format(
+      "{:.1f}% of the excess ({:.1f}% in zones, {:.1f}% on nodes); of the {} left, {} are "
+      "duplicates of workloads that spread by zone alone",
+      removed(before.of_zones + before.of_nodes, after.of_zones + after.of_nodes),
+      removed(before.of_zones, after.of_zones), removed(before.of_nodes, after.of_nodes),
+      after.of_zones + after.of_nodes, after.of_nodes_under_zone_spread);
 }
 
 }  // namespace
@@ -70,15 +73,18 @@ Cost TryPlan(const Bench& bench, const std::string& policy) {
 }
 
 void TryUpstream(const Bench& bench, const std::string& binary, const Cost& ours) {
-  bench.stage.AwaitRest();
-  const Cost theirs =
-      TimeProgram({binary, PolicyFlag("evict-nothing-upstream"), bench.stage.kubeconfig_flag(),
-                   "--bind-address=127.0.0.1", fmt::format("--secure-port={}", e2e::FreePort())})
-          .cost;
-  bench.PrintRow("descheduler, evicting nothing", theirs,
-                 fmt::format("{:.1f} times our time, {:.1f} times our memory",
-                             theirs.wall_seconds / ours.wall_seconds,
-                             theirs.peak_mebibytes / ours.peak_mebibytes));
+  for (const auto& [what, policy] : {std::pair("descheduler with nodeFit", "upstream-node-fit"),
+                                     {"descheduler without nodeFit", "upstream"}}) {
+    bench.stage.AwaitRest();
+    const Cost theirs =
+        TimeProgram({binary, PolicyFlag(policy), bench.stage.kubeconfig_flag(),
+                     "--bind-address=127.0.0.1", fmt::format("--secure-port={}", e2e::FreePort())})
+            .cost;
+    bench.PrintRow(what, theirs,
+                   fmt::format("{:.1f} times our time, {:.1f} times our memory",
+                               theirs.wall_seconds / ours.wall_seconds,
+                               theirs.peak_mebibytes / ours.peak_mebibytes));
+  }
 }
 
 void TryGzip(const Bench& bench) {

@@ -67,6 +67,12 @@ Stage::Stage(const Recipe& recipe)
 }
 
 void Stage::AwaitRest() {
+  // Otherwise it collects during about every second list, which then takes half as long again.
+  const Result<kube::HttpResponse> collected =
+      plane_.api().Send({.path = "/debug/pprof/heap", .query = {{"gc", "1"}}});
+  if (!collected.ok() || !collected->Succeeded())
+    throw std::runtime_error("the API server would not collect its garbage");
+
   clockid_t clock = {};
   clock_getcpuclockid(plane_.api_server().pid(), &clock);
   const auto used = [&] {

@@ -13,7 +13,7 @@ class Stage {
  public:
   explicit Stage(const Recipe& recipe);
 
-  // Waits while the API server is busy by itself: it collects garbage, and checks its caches.
+  // Has the API server collect its garbage, and waits while it is busy by itself.
   void AwaitRest();
 
   const Layout& layout() const { return layout_; }

@@ -32,6 +32,9 @@ class Api {
   // The HTTP status, or 0 if there was no answer.
   int Try(kube::Method method, const std::string& path, const Json& body = nullptr);
 
+  // For a reply that is not JSON.
+  Result<kube::HttpResponse> Send(kube::HttpRequest request);
+
   // Calls back with each event after that version, on a connection of its own, until the watch
   // breaks or is cancelled.
   void Watch(const std::string& path, const std::string& version, const Cancellation& cancellation,
@@ -41,7 +44,6 @@ class Api {
   std::vector<std::string> TakeCreated();
 
  private:
-  Result<kube::HttpResponse> Send(kube::HttpRequest request);
   Json Call(const kube::HttpRequest& request);
 
   const kube::Endpoint endpoint_;

@@ -10,6 +10,8 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include "label_index.h"
+
 namespace rebalancer::cluster {
 
 PodQuery PodQuery::In(const std::string& ns, const std::optional<api::LabelSelector>& selector) {
@@ -47,26 +49,6 @@ void Require(api::LabelSelector& selector, const api::LabelSelector& other) {
 bool Identity::IsIn(const PodGroup& group) const { return std::ranges::count(groups, &group) > 0; }
 
 namespace {
-
-using Identities = std::vector<Identity*>;
-using Postings = absl::flat_hash_map<std::string_view, Identities>;
-
-// The identities that have one label. They are sorted by its value only when a query asks for that,
-// since some labels differ in every pod and no selector reads them.
-class LabelIndex {
- public:
-  void Add(Identity& identity) { unsorted_.push_back(&identity); }
-
-  const Postings& ByValueOf(std::string_view key) {
-    for (Identity* identity : std::exchange(unsorted_, {}))
-      by_value_[*api::Find(identity->labels->labels, key)].push_back(identity);
-    return by_value_;
-  }
-
- private:
-  Identities unsorted_;
-  Postings by_value_;
-};
 
 // Some lists of identities, among which are all that match a query.
 struct Shortlist {

@@ -137,6 +137,44 @@ TEST_F(Storage, OnlyChangesToIndexesNeedARebuild) {
   EXPECT_TRUE(store->Erase(last<api::ReplicaSet>()).needs_rebuild);
 }
 
+TEST_F(Storage, AnOwnerScaledUpFromZeroHasItsSelector) {
+  api::ReplicaSet set = last<api::ReplicaSet>();
+  last<api::ReplicaSet>().replicas = 0;
+  const auto store = Stored();
+  const Cluster cluster(*store);
+  ASSERT_FALSE(store->Put(set).needs_rebuild);
+  const auto& selector = cluster.workloads()[0].controller->selector;
+  ASSERT_NE(selector, nullptr);
+  EXPECT_EQ(*selector, set.selector);
+}
+
+TEST_F(Storage, PodsThatStartedAlikeKeepTheirOwnTimes) {
+  for (const int i : {0, 1}) {
+    pods[i].metadata.creation_timestamp = kNow - i * 1h;
+    pods[i].status = RunningSince(kNow - i * 1h + 7s);
+  }
+  const auto store = Stored();
+  EXPECT_EQ(store->FindPod("default", "web-0")->ReadySince(), kNow + 7s);
+  EXPECT_EQ(store->FindPod("default", "web-1")->ReadySince(), kNow - 1h + 7s);
+}
+
+TEST_F(Storage, ATermThatNamesANodeMatchesItAlone) {
+  using enum api::SelectorOperator;
+  const auto store = Stored();
+  const Cluster cluster(*store);
+  const auto matching = [&](const api::NodeSelectorTerm& term) {
+    Strings names;
+    cluster.nodes().Matching(term).ForEach(
+        [&](cluster::NodeId node) { names.push_back(cluster.nodes().NameOf(node)); });
+    return names;
+  };
+  const api::Requirement second = {"metadata.name", kIn, {"n2"}};
+  EXPECT_EQ(matching({.match_fields = {second}}), Strings{"n2"});
+  EXPECT_EQ(matching({.match_fields = {{"metadata.name", kNotIn, {"n2"}}}}), Strings{"n1"});
+  EXPECT_EQ(matching({.match_fields = {{"metadata.name", kIn, {"gone"}}}}), Strings{});
+  EXPECT_EQ(matching({{{kZone, kIn, {"b"}}}, {second}}), Strings{});
+}
+
 TEST_F(Storage, AnOwnerMadeAgainDoesNotInheritTheOldPods) {
   pods[1].metadata.owner_references[0].uid = "earlier";
   const auto store = Stored();
