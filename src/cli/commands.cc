@@ -30,7 +30,7 @@ Result<Exit> SnapshotCommand(const Options& options, const Cancellation& cancell
                                                                      : api::SnapshotFormat::kJson);
   };
   ASSIGN_OR_RETURN(api::Origin origin,
-                   controller::ListCluster(client, kube::Freshness::kCurrentIfSmall,
+                   controller::ListCluster(client, controller::kCurrentIfSmall,
                                            controller::Delivery::kKindByKind,
                                            [&](api::Object&& object) { started().Write(object); }));
   RETURN_IF_ERROR(controller::ReadMemoryInto(origin, client, options.run.state_namespace));

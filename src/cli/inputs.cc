@@ -85,7 +85,7 @@ Result<ModelPointer> LoadModel(const Options& options, const Cancellation& cance
     ASSIGN_OR_RETURN(const auto credentials, kube::Credentials::Load(options.access));
     client.emplace(credentials, cancellation);
     ShowProgress("Reading the cluster...");
-    ASSIGN_OR_RETURN(reading, controller::ReadCluster(*client, kube::Freshness::kCurrentIfSmall));
+    ASSIGN_OR_RETURN(reading, controller::ReadCluster(*client, controller::kCurrentIfSmall));
     RETURN_IF_ERROR(
         controller::ReadMemoryInto(reading.origin, *client, options.run.state_namespace));
   } else {

@@ -8,6 +8,14 @@
 namespace rebalancer::controller {
 namespace {
 
+kube::Freshness FreshnessBySize(kube::ApiClient& client) {
+  // A pod takes about six times as long from etcd as from the cache.
+  constexpr int64_t kFewPods = 500;
+  // An error here will come again, from the list.
+  const kube::Extent pods = client.ExtentOf(api::Kind::kPod).value_or(kube::Extent());
+  return pods.objects < kFewPods ? kube::Freshness::kFromEtcd : kube::Freshness::kCached;
+}
+
 // Pods are read before their owners, claims and budgets, so that none of those is missing for being
 // new.
 struct Lister {
@@ -68,18 +76,12 @@ struct Lister {
 
 }  // namespace
 
-Result<api::Origin> ListCluster(kube::ApiClient& client, kube::Freshness freshness,
+Result<api::Origin> ListCluster(kube::ApiClient& client, WantedFreshness freshness,
                                 Delivery delivery, const api::ObjectSink& sink,
                                 ResourceVersions* versions) {
   api::Origin origin = {.cluster_name = client.access().context};
   ASSIGN_OR_RETURN(origin.server_version, client.ServerVersion());
-  // Where the pods come from the cache, nothing is gained by reading the rest from etcd. An error
-  // here will come again, from the list.
-  if (freshness == kube::Freshness::kCurrentIfSmall &&
-      client.RevisionIfLarge(api::Kind::kPod).value_or(std::nullopt)) {
-    freshness = kube::Freshness::kCached;
-  }
-  Lister lister = {freshness};
+  Lister lister = {freshness ? *freshness : FreshnessBySize(client)};
   RETURN_IF_ERROR(delivery == Delivery::kFastest ? lister.ListSideBySide(client, sink)
                                                  : lister.ListKindByKind(client, sink));
   if (versions != nullptr) *versions = std::move(lister.versions);

@@ -22,7 +22,7 @@ void MarkForbidden(Reading& reading) {
 
 }  // namespace
 
-Result<Reading> ReadCluster(kube::ApiClient& client, kube::Freshness freshness,
+Result<Reading> ReadCluster(kube::ApiClient& client, WantedFreshness freshness,
                             ResourceVersions* versions) {
   Reading reading = {std::make_unique<cluster::Store>()};
   ASSIGN_OR_RETURN(reading.origin, ListCluster(client, freshness, Delivery::kFastest,

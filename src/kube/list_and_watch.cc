@@ -43,14 +43,14 @@ Result<api::ListMeta> ApiClient::ListPage(api::Kind kind, const ListScope& scope
   return decoder->Finish();
 }
 
-Result<std::optional<std::string>> ApiClient::RevisionIfLarge(api::Kind kind) {
+Result<Extent> ApiClient::ExtentOf(api::Kind kind) {
   const api::KindInfo& info = api::InfoOf(kind);
   ASSIGN_OR_RETURN(
       const document::Document reply,
       SendJson({.path = ResourcePath(info.api_version, info.resource), .query = {{"limit", "1"}}}));
   const document::Value metadata = reply.Root()["metadata"];
-  if (metadata["remainingItemCount"].Int().value_or(0) < kObjectsPerEtcdRead) return std::nullopt;
-  return metadata["resourceVersion"].String();
+  return Extent{metadata["remainingItemCount"].Int().value_or(0),
+                metadata["resourceVersion"].String().value_or("")};
 }
 
 Result<std::string> ApiClient::List(api::Kind kind, const api::ObjectSink& sink,
@@ -61,18 +61,18 @@ Result<std::string> ApiClient::List(api::Kind kind, const api::ObjectSink& sink,
 
   // Without a resourceVersion a list is current, but older servers then read all of it from etcd.
   // For a large kind, learn etcd's revision and ask the cache for that or newer.
-  Result<std::optional<std::string>> floor = std::nullopt;
+  std::string floor;
   if (freshness == Freshness::kCached) {
     floor = "0";
-  } else if (scope.ns.empty()) {
-    floor = RevisionIfLarge(kind);
+  } else if (freshness == Freshness::kCurrent && scope.ns.empty()) {
+    const Result<Extent> extent = ExtentOf(kind);
+    if (!extent.ok()) return failed(extent.status());
+    if (extent->objects >= kObjectsPerEtcdRead) floor = extent->revision;
   }
-  if (!floor.ok()) return failed(floor.status());
-  if (floor->has_value()) {
-    if (freshness == Freshness::kCurrentIfSmall) floor = "0";
+  if (!floor.empty()) {
     bool delivered = false;
     const Result<api::ListMeta> list = ListPage(
-        kind, scope, {{"resourceVersion", **floor}, {"resourceVersionMatch", "NotOlderThan"}},
+        kind, scope, {{"resourceVersion", floor}, {"resourceVersionMatch", "NotOlderThan"}},
         [&](api::Object&& object) {
           delivered = true;
           sink(std::move(object));

@@ -21,7 +21,7 @@ struct Reading {
   std::vector<api::Kind> absent;  // Kinds that a dump holds none of.
 };
 
-Result<Reading> ReadCluster(kube::ApiClient& client, kube::Freshness freshness,
+Result<Reading> ReadCluster(kube::ApiClient& client, WantedFreshness freshness,
                             ResourceVersions* versions = nullptr);
 Result<Reading> ReadSnapshot(std::span<const std::string> paths);
 

@@ -17,9 +17,14 @@
 namespace rebalancer::kube {
 
 enum class Freshness : uint8_t {
-  kCached,          // Whatever the API server's cache holds: fast, but it can lag without bound.
-  kCurrent,         // Includes every write that finished before the call. Use it before evicting.
-  kCurrentIfSmall,  // Cached only for a kind so large that being current could cost seconds.
+  kCached,    // Whatever the API server's cache holds: fast, but it can lag without bound.
+  kCurrent,   // Includes every write that finished before the call. Use it before evicting.
+  kFromEtcd,  // As current, in one request less. Slow for a large kind.
+};
+
+struct Extent {
+  int64_t objects = 0;  // Give or take one.
+  std::string revision;
 };
 
 // The default is everything.
@@ -70,8 +75,8 @@ class ApiClient {
   Result<std::string> List(api::Kind kind, const api::ObjectSink& sink, Freshness freshness,
                            const ListScope& scope = {});
 
-  // etcd's revision, if there are too many objects of that kind to read them from etcd.
-  Result<std::optional<std::string>> RevisionIfLarge(api::Kind kind);
+  // As etcd has it now.
+  Result<Extent> ExtentOf(api::Kind kind);
 
   // Blocks until the watch ends. It is never retried here, so the caller knows of every gap.
   WatchResult Watch(api::Kind kind, std::string resource_version,
