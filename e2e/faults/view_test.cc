@@ -1,5 +1,7 @@
 // The product must never decide on a partial or stale view.
 
+#include <thread>
+
 #include "harness/fault_fixture.h"
 
 namespace rebalancer::e2e {
@@ -7,6 +9,16 @@ namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
+
+bool IsBudgetList(const ProxiedRequest& request) {
+  return request.target.starts_with("/apis/policy/v1/poddisruptionbudgets?") && !IsWatch(request);
+}
+
+bool IsPodCount(const ProxiedRequest& request) { return request.target == "/api/v1/pods?limit=1"; }
+
+bool IsCachedList(const ProxiedRequest& request) {
+  return request.target.find("?resourceVersion=0&") != std::string::npos;
+}
 
 class View : public FaultTest {
  protected:
@@ -73,6 +85,46 @@ TEST_F(View, AWatchThatDiedSilentlyBetweenCyclesCostsNoPod) {
   AwaitCycles(*controller, 3);
 
   EXPECT_EQ(proxy().Count(IsEviction), 0);
+}
+
+TEST_F(View, AListCutShortBesideThePodsEvictsNothing) {
+  Pile();
+  proxy().Inject(IsBudgetList, {Fault::Kind::kCutReply}, kEveryTime);
+
+  const Outcome outcome = product().Call({"run"});
+
+  EXPECT_EQ(outcome.exit_code, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("listing poddisruptionbudgets"));
+  EXPECT_THAT(EvictionAnswers(), ElementsAre());
+}
+
+TEST_F(View, ABudgetMadeBeforeThePodsAreListedIsSeen) {
+  Pile();
+  proxy().Inject(IsPodList, [&](const ProxiedRequest&) {
+    // Time enough for any list that does not wait for the pods.
+    std::this_thread::sleep_for(std::chrono::milliseconds(500));
+    cluster().Add(MinAvailable("web", "100%"));
+    return Fault();
+  });
+
+  EXPECT_THAT(HeldReasons(product().Plan(), "web"), ElementsAre("BudgetForbids"));
+}
+
+TEST_F(View, OnlyADryRunOfManyPodsTrustsTheServersCache) {
+  Pile();
+  const Fault many = Fault::Answer(200, R"({"metadata": {"remainingItemCount": 900}})");
+  const Json moves = product().Plan().at("moves");
+  ASSERT_FALSE(moves.empty());
+  EXPECT_EQ(proxy().Count(IsCachedList), 0);
+
+  proxy().Inject(IsPodCount, many);
+  EXPECT_EQ(product().Plan().at("moves"), moves);
+  const int cached = proxy().Count(IsCachedList);
+  EXPECT_GT(cached, 0);
+
+  proxy().Inject(IsPodCount, many);
+  EXPECT_EQ(product().Run().at("moves").size(), moves.size());
+  EXPECT_EQ(proxy().Count(IsCachedList), cached);
 }
 
 TEST_F(View, AKindThatWeMayNotReadHoldsItsPodsAndIsNamed) {

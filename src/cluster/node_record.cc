@@ -23,7 +23,6 @@ NodeRecord RecordNode(api::Node node, Pool<std::string>& names, Pool<api::NodeIm
       .allocatable = Resources::From(node.allocatable),
       .max_pods = max_pods != nullptr ? max_pods->milli / 1000 : 0,
       .created = node.metadata.creation_timestamp.value_or(Time()),
-
       .cordoned = node.unschedulable,
   };
   record.labels.shrink_to_fit();

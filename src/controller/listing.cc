@@ -57,7 +57,7 @@ struct Lister {
     };
     // The first pod shows that the moment of its list is past. Caches keep no such order anyway.
     if (freshness == kube::Freshness::kCached) begin_the_rest();
-    const Status pods = List(client, api::Kind::kPod, [&](api::Object&& pod) {
+    Status pods = List(client, api::Kind::kPod, [&](api::Object&& pod) {
       begin_the_rest();
       deliver(std::move(pod));
     });

@@ -30,7 +30,6 @@ class Precedents {
   std::shared_ptr<const Hold> Find(cluster::NodeId node, bool large_cluster) const {
     if (const auto same = by_node_.find(node); same != by_node_.end()) return same->second;
     // Among thousands of nodes, which one the victim leaves hardly changes where the next pod goes.
-
     return large_cluster && general_failures_ >= kEnoughTries ? general_ : nullptr;
   }
 

@@ -1,7 +1,6 @@
 #include "lottery.h"
 
 #include <algorithm>
-#include <limits>
 
 #include "window.h"
 
@@ -32,7 +31,6 @@ class Lottery {
   explicit Lottery(const Contest& contest)
       : contest_(contest),
         classes_(Classify(contest)),
-
         window_(classes_.size()),
         standings_(classes_.size()),
         chances_(contest.own_scores.size()),
@@ -169,7 +167,6 @@ class Lottery {
 
   const Contest& contest_;
   NodeClasses classes_;
-
   Window window_;
   std::vector<Standing> standings_;  // By class.
   std::vector<double> chances_;
