@@ -140,6 +140,9 @@ void Outage::AddWorkloads(int count, uint32_t seed) {
   cluster_.etcd().Put(stored);
   cluster_.RestartApiServer();  // So that its caches have them before any controller lists.
   cluster_.controller_manager().Restart();
+  // A transaction's objects share one revision. A watch that falls behind and is resumed inside one
+  // misses the rest, so the scheduler must list afresh too.
+  cluster_.scheduler().Restart();
 }
 
 // Deals the replicas to the open zones in turn, and to each zone's nodes likewise.
