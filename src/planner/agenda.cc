@@ -70,8 +70,10 @@ void Agenda::Add(const cluster::NodeIndex& nodes, const cluster::Workload& workl
                  Candidates::Urgency urgency) {
   using enum strategies::Tier;
   // Its chances come only while other moves change which node is emptiest, so it must not be last.
-  // But evictions that are limited belong to the better tiers.
-  const bool early = urgency.tier == kNodes && !limited_ && IgnoresSiblingsOnANode(workload);
+  // But evictions that are limited belong to the better tiers, and so do the few empty nodes of a
+  // small cluster.
+  const bool early = urgency.tier == kNodes && !limited_ && nodes.size() > kLargestFullyScored &&
+                     IgnoresSiblingsOnANode(workload);
   const strategies::Tier tier = early ? kPreferences : urgency.tier;
   Withdraw(workload.key);
   turns_.insert({tier, StandingOf(nodes, workload, tier), -urgency.amount, workload.key});
@@ -108,7 +110,9 @@ void Agenda::Shelve(Turn turn, const cluster::Workload& workload, std::span<cons
 void Agenda::NoteMove(const Decision& decision, const cluster::NodeIndex& nodes) {
   ++moves_by_workload_[decision.pod->workload->key];
   ++moves_;
-  while (!deadlines_.empty() && deadlines_.begin()->first <= moves_)
+  // Where the scheduler scores every node, any move can change the winner.
+  const bool recalls_all = nodes.size() <= kLargestFullyScored;
+  while (!deadlines_.empty() && (recalls_all || deadlines_.begin()->first <= moves_))
     Recall(deadlines_.begin()->second);
   if (decision.likeliest == cluster::kNoNode) return;
   if (const auto filled = awaited_.extract(nodes.NameOf(decision.likeliest))) {

@@ -58,7 +58,6 @@ HeldPod HoldPod(const cluster::Pod& pod, const Claim& claim, std::shared_ptr<con
 }
 
 Choice Choose(const Judge& judge, const cluster::Workload& workload, Candidates candidates) {
-  constexpr cluster::NodeId kLargeCluster = 100;
   const strategies::Context context = judge.context();
   const cluster::NodeIndex& nodes = context.cluster.nodes();
   const Roll roll = Roll::Of(workload, context.now);
@@ -78,7 +77,7 @@ Choice Choose(const Judge& judge, const cluster::Workload& workload, Candidates 
       hold = share(*std::move(screened));
     } else {
       Precedents& known = precedents[LikenessOf(*pod, claims, nodes)];
-      hold = known.Find(pod->node, nodes.size() > kLargeCluster);
+      hold = known.Find(pod->node, nodes.size() > kLargestFullyScored);
       if (hold == nullptr) {
         Verdict verdict = judge.Weigh(*pod, roll, claims);
         if (auto* decision = std::get_if<Decision>(&verdict)) return {std::move(*decision)};

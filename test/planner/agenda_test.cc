@@ -25,19 +25,33 @@ class SpreadByZoneAlone : public testing::Test, public Planning {
     Place(App(app).Requests(cpu), {1, 1});
   }
 
+  // Adds nodes that no pod can use.
+  void MakeLarge() {
+    AddNodes(100, "a");
+    for (size_t i = nodes.size() - 100; i < nodes.size(); ++i) nodes[i].unschedulable = true;
+  }
+
+  Layout WebOnFirstNodes() const {
+    Layout layout = PerNode("web");
+    layout.resize(5);
+    return layout;
+  }
+
   App web_ = App("web").SoftSpread(kZone, 5);
 };
 
 TEST_F(SpreadByZoneAlone, ADuplicateLeavesBeforeOthersFillTheNodeItNeeds) {
+  MakeLarge();
   Place(App(web_).OnlyOn(kZone, "b"), {0, 0, 2, 0, 1});
   Occupy("n3", "4");
   Occupy("n5", "500m");
   PlaceInOneZone("api", "2");
   Rebalance();
-  EXPECT_THAT(PerNode("web"), ElementsAre(0, 0, 1, 1, 1));
+  EXPECT_THAT(WebOnFirstNodes(), ElementsAre(0, 0, 1, 1, 1));
 }
 
 TEST_F(SpreadByZoneAlone, ALimitStillGoesToTheBetterTier) {
+  MakeLarge();
   Place(App(web_).OnlyOn(kZone, "b"), {0, 0, 2, 0, 1});
   Occupy("n3", "4");
   Occupy("n5", "500m");
@@ -47,6 +61,7 @@ TEST_F(SpreadByZoneAlone, ALimitStillGoesToTheBetterTier) {
 }
 
 TEST_F(SpreadByZoneAlone, ADuplicateLeavesOnceTheNodeOfItsSiblingHasFilled) {
+  MakeLarge();
   Place(App(web_).OnlyOn(kZone, "b"), {0, 0, 2, 0, 1});
   Occupy("n3", "4");
   Occupy("n4", "500m");
@@ -55,7 +70,7 @@ TEST_F(SpreadByZoneAlone, ADuplicateLeavesOnceTheNodeOfItsSiblingHasFilled) {
   PlaceInOneZone("db", "1500m");
   EXPECT_THAT(Victims(), ElementsAre(StartsWith("api"), StartsWith("web"), StartsWith("db")));
   Rebalance();
-  EXPECT_THAT(PerNode("web"), ElementsAre(0, 0, 1, 1, 1));
+  EXPECT_THAT(WebOnFirstNodes(), ElementsAre(0, 0, 1, 1, 1));
 }
 
 TEST_F(SpreadByZoneAlone, AZoneMoveWaitsUntilItMakesNoDuplicate) {
