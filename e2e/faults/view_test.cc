@@ -53,6 +53,19 @@ TEST_F(View, AThrottledListIsAskedForAgain) {
   ExpectSpread();
 }
 
+TEST_F(View, AThrottledWatchWaitsForAsLongAsItIsAskedTo) {
+  Pile();
+  std::vector<std::chrono::steady_clock::time_point> asked;
+  const auto throttle_the_first = [&](const ProxiedRequest&) {
+    asked.push_back(std::chrono::steady_clock::now());
+    return asked.size() == 1 ? Fault::Throttle(2) : Fault();
+  };
+  proxy().Inject(IsPodWatch, throttle_the_first, 2);
+  product().Run();
+  EXPECT_GE(asked.at(1) - asked.at(0), 2s);
+  ExpectSpread();
+}
+
 TEST_F(View, AnExpiredWatchInMidMoveIsFollowedByAWholeList) {
   Pile();
   proxy().Inject(IsEviction, [&](const ProxiedRequest&) {

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "harness/files.h"
 #include "harness/fixture.h"
 
 namespace rebalancer::e2e {
@@ -65,6 +66,27 @@ TEST_F(Telemetry, AOneShotRunPushesItsMetricsAndLogsASummary) {
   EXPECT_THAT(
       Scrape(kube::Scheme::kHttp, port),
       HasSubstr(R"(rebalancer_moves_total{instance="",job="rebalancer",outcome="Gain"} 1)"));
+}
+
+TEST_F(Telemetry, APushgatewaysPasswordIsSentAndNeverLogged) {
+  const int port = FreePort();
+  // The bcrypt hash of "s@fe".
+  const std::string users = ScratchFile(
+      "web.yaml",
+      "basic_auth_users: {ops: '$2b$04$abcdefghijklmnopqrstuuVHiX939IiPWubTqmlh38/.YHcI2DqWS'}\n");
+  const Process gateway(
+      {{"prometheus-pushgateway", fmt::format("--web.listen-address=127.0.0.1:{}", port),
+        "--persistence.file=", "--web.config.file=" + users}});
+  WaitUntil("the Pushgateway answers", [&] { return !Scrape(kube::Scheme::kHttp, port).empty(); });
+  const auto push_as = [&](const char* user) {
+    return product()
+        .Call({"run", fmt::format("--pushgateway-url=http://{}@127.0.0.1:{}", user, port)})
+        .err;
+  };
+
+  EXPECT_THAT(push_as("ops:s%40fe"), testing::Not(HasSubstr("Could not push")));
+  EXPECT_THAT(push_as("ops:mistaken"),
+              AllOf(HasSubstr("it answered 401"), testing::Not(HasSubstr("mistaken"))));
 }
 
 TEST_F(Telemetry, EventsOnThePodAndItsDeploymentSayWhyAndWhere) {

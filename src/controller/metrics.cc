@@ -177,12 +177,14 @@ std::string Metrics::Text() const {
 Status Metrics::Push(const kube::Url& pushgateway) const {
   kube::Endpoint endpoint = {.url = pushgateway};
   ASSIGN_OR_RETURN(endpoint.proxy, kube::ProxyFor(pushgateway, kube::ProcessEnvironment()));
-  ASSIGN_OR_RETURN(const kube::HttpResponse reply,
-                   kube::HttpClient(endpoint).Send({.method = kube::Method::kPut,
-                                                    .path = "/metrics/job/rebalancer",
-                                                    .body = Text(),
-                                                    .content_type = "text/plain; version=0.0.4",
-                                                    .timeout = std::chrono::seconds(5)}));
+  kube::HttpRequest request = {.method = kube::Method::kPut,
+                               .path = "/metrics/job/rebalancer",
+                               .body = Text(),
+                               .content_type = "text/plain; version=0.0.4",
+                               .timeout = std::chrono::seconds(5)};
+  if (const std::string basic = pushgateway.BasicCredentials(); !basic.empty())
+    request.headers.emplace_back("Authorization", "Basic " + basic);
+  ASSIGN_OR_RETURN(const kube::HttpResponse reply, kube::HttpClient(endpoint).Send(request));
   return reply.Succeeded() ? absl::OkStatus()
                            : absl::UnknownError(fmt::format("it answered {}", reply.status));
 }

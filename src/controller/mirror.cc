@@ -25,6 +25,7 @@ constexpr auto kLongestCatchingUp = 1s;
 constexpr auto kPassingRefusal = 10s;
 constexpr Duration kFirstListDelay = 1s;
 constexpr Duration kLongestListDelay = 30s;
+constexpr Duration kLongestRetryAfter = 5min;
 constexpr auto kForbiddenRecheck = 5min;
 
 Status NotOpen() { return absl::UnavailableError("the watch is not open yet"); }
@@ -104,6 +105,7 @@ struct Mirror::State {
       if (needs_list) return;
       const bool troubled = failed || (!attempt.IsCancelled() && Clock::now() < began + 1s);
       delay = troubled ? std::clamp<Duration>(delay * 2, 100ms, 3s) : 0ms;
+      delay = std::clamp<Duration>(result.retry_after, delay, kLongestRetryAfter);
     }
   }
 

@@ -88,6 +88,7 @@ Result<std::string> PrometheusToken(kube::ApiClient& client,
                                     const policy::PrometheusProvider& provider,
                                     const kube::Url& url) {
   if (provider.token_secret) return TokenInSecret(client, *provider.token_secret);
+  if (!url.BasicCredentials().empty()) return std::string();
   // This token can evict pods, so it does not cross the network in the clear.
   const bool private_link = url.scheme == kube::Scheme::kHttps || kube::IsLoopback(url);
   if (!client.access().in_cluster || !private_link) return std::string();
@@ -110,12 +111,17 @@ Result<kube::HttpResponse> AskPrometheus(const kube::Access& access, const kube:
 }
 
 Status PrometheusRefusal(const kube::HttpResponse& response,
-                         const Result<document::Document>& reply, const std::string& token) {
+                         const Result<document::Document>& reply, const kube::Url& url,
+                         const std::string& token) {
   std::string why = reply.ok() ? reply->Root()["error"].String().value_or("") : "";
-  if (!token.empty()) why = absl::StrReplaceAll(why, {{token, "[token]"}});
+  const std::string basic = url.BasicCredentials();
+  why = absl::StrReplaceAll(
+      why, {{token, "[token]"}, {basic, "[password]"}, {url.password, "[password]"}});
   if (response.status / 100 == 3) why = "redirects are not followed; give the final URL";
   if (response.status == 401 || response.status == 403)
-    why = token.empty() ? "it wants a token; name one in authToken" : "it refused the token";
+    why = !token.empty()  ? "it refused the token"
+          : basic.empty() ? "it wants a token; name one in authToken"
+                          : "it refused the URL's user and password";
   return absl::UnavailableError(fmt::format("it answered {}{}{}", response.status,
                                             why.empty() ? "" : ": ",
                                             absl::CHexEscape(why.substr(0, 300))));
@@ -152,11 +158,15 @@ Result<std::map<std::string, double>> QueryPrometheus(const kube::Access& access
                                                       const std::string& query) {
   kube::HttpRequest request = {
       .path = "/api/v1/query", .query = {{"query", query}}, .timeout = kUsageTimeout};
-  if (!token.empty()) request.headers.emplace_back("Authorization", "Bearer " + token);
+  if (!token.empty()) {
+    request.headers.emplace_back("Authorization", "Bearer " + token);
+  } else if (const std::string basic = url.BasicCredentials(); !basic.empty()) {
+    request.headers.emplace_back("Authorization", "Basic " + basic);
+  }
   ASSIGN_OR_RETURN(const kube::HttpResponse response, AskPrometheus(access, url, request));
   const auto reply =
       document::Document::ParseReply(response.body, "its reply", document::Secrecy::kSecret);
-  if (!response.Succeeded()) return PrometheusRefusal(response, reply, token);
+  if (!response.Succeeded()) return PrometheusRefusal(response, reply, url, token);
   if (!reply.ok()) return absl::DataLossError(reply.status().message());
   const document::Value data = reply->Root()["data"];
   if (data["resultType"].String() != "vector")

@@ -50,13 +50,15 @@ Result<Access> ChooseAccess(const AccessOptions& options) {
   }
 
   const bool in_pod = !VariableOf(environment, "KUBERNETES_SERVICE_HOST").empty();
-  if (in_pod && options.context.empty() &&
-      !IsMissingFile(options.service_account_directory + "/token")) {
-    return InClusterAccess(options);
-  }
-
+  const bool has_account = in_pod && options.context.empty() &&
+                           !IsMissingFile(options.service_account_directory + "/token");
+  // As in kubectl, the file wins: a CI runner in one cluster is often set up to act on another.
   const std::string home_file = VariableOf(environment, "HOME") + "/.kube/config";
-  if (!IsMissingFile(home_file)) return ReadKubeconfigs({home_file}, options);
+  if (!IsMissingFile(home_file)) {
+    Result<Access> access = ReadKubeconfigs({home_file}, options);
+    if (!has_account || !absl::IsNotFound(access.status())) return access;
+  }
+  if (has_account) return InClusterAccess(options);
   return absl::NotFoundError(
       std::string("found no cluster: pass --kubeconfig, set KUBECONFIG or create ~/.kube/config") +
       (in_pod ? ", or mount a service account token in this pod" : ""));

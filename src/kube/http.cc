@@ -109,8 +109,9 @@ class HttpClient::Impl {
     if (endpoint_.proxy && endpoint_.proxy->scheme == Scheme::kHttps) {
       return absl::InvalidArgumentError("a proxy's URL must start with http:// or socks5://");
     }
-    const std::string& name =
-        endpoint_.tls.server_name.empty() ? server.host : endpoint_.tls.server_name;
+    std::string name = endpoint_.tls.server_name.empty() ? server.host : endpoint_.tls.server_name;
+    // The dot of an absolute name matters to DNS, but no certificate has it.
+    if (name.ends_with('.')) name.pop_back();
     if (server.scheme == Scheme::kHttps && !tls_) {
       ASSIGN_OR_RETURN(tls_, MakeClientTlsContext(endpoint_.tls, name));
     }

@@ -204,7 +204,11 @@ Result<Access> ReadKubeconfigs(const std::vector<std::string>& paths,
                                const AccessOptions& options) {
   MergedKubeconfig config;
   for (const std::string& path : paths) RETURN_IF_ERROR(config.Add(path));
-  ASSIGN_OR_RETURN(const KubeconfigEntry context, ChooseContext(config, options.context));
+  const Result<KubeconfigEntry> chosen = ChooseContext(config, options.context);
+  if (!chosen.ok())
+    return config.clusters.empty() ? absl::NotFoundError(chosen.status().message())
+                                   : chosen.status();
+  const KubeconfigEntry& context = *chosen;
   Access access{.context =
                     options.context.empty() ? TextAt(*config.current_context) : options.context};
   if (std::string ns = TextAt(context.body["namespace"]); !ns.empty()) access.ns = std::move(ns);

@@ -104,6 +104,11 @@ WatchResult ApiClient::Watch(api::Kind kind, std::string resource_version,
   request.timeout = request.stall_timeout = options.timeout + kWatchGrace;
 
   Status refusal;
+  std::chrono::seconds retry_after(0);
+  const auto refused = [&](const api::ServerStatus& answer) {
+    retry_after = std::chrono::seconds(answer.retry_after_seconds);
+    return RefusalToStatus(answer);
+  };
   api::WatchDecoder decoder(kind, [&](api::WatchEvent&& event) {
     if (auto* change = std::get_if<api::ObjectChange>(&event)) {
       resource_version = api::MetadataOf(change->object).resource_version;
@@ -111,7 +116,7 @@ WatchResult ApiClient::Watch(api::Kind kind, std::string resource_version,
     } else if (const auto* bookmark = std::get_if<api::Bookmark>(&event)) {
       resource_version = bookmark->resource_version;
     } else {
-      refusal = RefusalToStatus(std::get<api::ServerStatus>(event));
+      refusal = refused(std::get<api::ServerStatus>(event));
     }
   });
   bool open = false;
@@ -124,12 +129,12 @@ WatchResult ApiClient::Watch(api::Kind kind, std::string resource_version,
   const Result<HttpResponse> answer = SendAuthenticated(request, &feed);
   Status status = answer.status();
   if (answer.ok()) {
-    status = answer->Succeeded() ? decoder.Finish() : RefusalToStatus(ReadRefusal(*answer));
+    status = answer->Succeeded() ? decoder.Finish() : refused(ReadRefusal(*answer));
   }
   if (status.ok()) return {WatchResult::End::kTimedOut, resource_version};
   return {absl::IsOutOfRange(status) ? WatchResult::End::kExpired : WatchResult::End::kFailed,
           resource_version,
-          WithContext(fmt::format("watching {}", api::InfoOf(kind).resource), status)};
+          WithContext(fmt::format("watching {}", api::InfoOf(kind).resource), status), retry_after};
 }
 
 }  // namespace rebalancer::kube

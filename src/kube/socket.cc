@@ -7,6 +7,7 @@
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/ip/v6_only.hpp>
 #include <boost/asio/ssl/stream.hpp>
 #include <poll.h>
 
@@ -148,8 +149,21 @@ Status Socket::StartClientTls(const TlsContext& context, const std::string& name
 
 Result<uint16_t> Socket::Listen(const std::string& address, uint16_t port) {
   try {
-    const tcp::endpoint endpoint(asio::ip::make_address(address), port);
-    impl_->acceptor = tcp::acceptor(impl_->io, endpoint);
+    tcp::endpoint endpoint(asio::ip::make_address(address), port);
+    tcp::acceptor acceptor(impl_->io);
+    // As in Go, 0.0.0.0 and :: both mean every address of either family, if the kernel has IPv6.
+    ErrorCode no_ipv6;
+    if (endpoint.address().is_unspecified()) acceptor.open(tcp::v6(), no_ipv6);
+    if (acceptor.is_open()) {
+      acceptor.set_option(asio::ip::v6_only(false));
+      endpoint = {tcp::v6(), port};
+    } else {
+      acceptor.open(endpoint.protocol());
+    }
+    acceptor.set_option(tcp::acceptor::reuse_address(true));
+    acceptor.bind(endpoint);
+    acceptor.listen();
+    impl_->acceptor = std::move(acceptor);
     return impl_->acceptor.local_endpoint().port();
   } catch (const boost::system::system_error& error) {
     return SocketStatus(error.code());

@@ -1,6 +1,5 @@
 #include "tunnel.h"
 
-#include <absl/strings/escaping.h>
 #include <fmt/core.h>
 
 #include "http_message.h"
@@ -11,8 +10,7 @@ namespace {
 Status OpenConnectTunnel(Socket& socket, const Url& proxy, const Url& server, Deadline deadline) {
   std::string request = fmt::format("CONNECT {0} HTTP/1.1\r\nHost: {0}\r\n", server.Authority());
   if (!proxy.user.empty()) {
-    request += fmt::format("Proxy-Authorization: Basic {}\r\n",
-                           absl::Base64Escape(proxy.user + ":" + proxy.password));
+    request += fmt::format("Proxy-Authorization: Basic {}\r\n", proxy.BasicCredentials());
   }
   RETURN_IF_ERROR(socket.Write(request + "\r\n", deadline));
   ASSIGN_OR_RETURN(const HttpResponse response,

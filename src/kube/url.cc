@@ -62,6 +62,10 @@ std::string Url::Authority() const {
                                              : fmt::format("[{}]:{}", host, port);
 }
 
+std::string Url::BasicCredentials() const {
+  return user.empty() && password.empty() ? "" : absl::Base64Escape(user + ":" + password);
+}
+
 std::string Url::ToString() const {
   return fmt::format("{}{}{}", std::ranges::find(kSchemes, scheme, &SchemeInfo::scheme)->prefix,
                      Authority(), path);

@@ -1,5 +1,7 @@
 #include "rebalancer/controller/usage_reader.h"
 
+#include <cstring>
+
 #include <gmock/gmock.h>
 
 #include "kube/scripted_server.h"
@@ -26,7 +28,8 @@ class UsageReader : public testing::Test {
   Result<strategies::Usage> ReadFrom(const ScriptedServer& prometheus) {
     policy::Policy policy;
     policy.settings.profiles = {{.strategies = {{.prometheus_query = "load"}}}};
-    policy.metrics.prometheus = {prometheus.url().ToString(), secret_};
+    policy.metrics.prometheus = {
+        prometheus.url().ToString().insert(std::strlen("http://"), user_info_), secret_};
     kube::ApiClient client(std::make_shared<kube::Credentials>(access_));
     return ReadUsage(client, policy);
   }
@@ -46,6 +49,7 @@ class UsageReader : public testing::Test {
       Answering(200, R"({"data": {"prometheusAuthToken": "cmVhZGVyLXRva2VuCg=="}})")};
   kube::Access access_ = {.endpoint = {secrets_.url()}, .token = {"own-token"}};
   std::optional<policy::PrometheusProvider::Secret> secret_;
+  std::string user_info_;
 };
 
 TEST_F(UsageReader, SendsTheSecretsTokenElseTheServiceAccountsButNeverAUsers) {
@@ -54,6 +58,16 @@ TEST_F(UsageReader, SendsTheSecretsTokenElseTheServiceAccountsButNeverAUsers) {
   EXPECT_EQ(AuthorizationSent(), "Bearer own-token");
   secret_ = {"monitoring", "reader"};
   EXPECT_EQ(AuthorizationSent(), "Bearer reader-token");
+}
+
+TEST_F(UsageReader, SendsTheUrlsPasswordAndKeepsItOutOfErrors) {
+  access_.in_cluster = true;
+  user_info_ = "ops:s%40fe@";
+  EXPECT_EQ(AuthorizationSent(), "Basic b3BzOnNAZmU=");
+  const ScriptedServer prometheus(Answering(400, R"({"error": "b3BzOnNAZmU= is ops:s@fe"})"));
+  const std::string error = MessageOf(ReadFrom(prometheus).status());
+  EXPECT_THAT(error, testing::EndsWith("400: [password] is ops:[password]"));
+  EXPECT_THAT(error, testing::Not(testing::HasSubstr("fe@")));
 }
 
 TEST_F(UsageReader, FollowsNoRedirect) {

@@ -75,10 +75,8 @@ class Kubeconfig : public testing::Test {
   AccessOptions options_;
 };
 
-TEST_F(Kubeconfig, FlagBeatsVariableBeatsServiceAccountBeatsHome) {
+TEST_F(Kubeconfig, FlagBeatsVariableBeatsHomeBeatsServiceAccount) {
   EXPECT_THAT(Failure(), HasSubstr("found no cluster"));
-  Write(".kube/config", KubeconfigText("server: home.invalid", ""));
-  EXPECT_EQ(Host(), "home.invalid");
 
   options_.environment["KUBERNETES_SERVICE_HOST"] = "::1";
   options_.environment["KUBERNETES_SERVICE_PORT"] = "6443";
@@ -87,6 +85,11 @@ TEST_F(Kubeconfig, FlagBeatsVariableBeatsServiceAccountBeatsHome) {
   Write("account/namespace", "ops\n");
   EXPECT_EQ(Host(), "::1");
   EXPECT_EQ(FindAccess(options_)->ns, "ops");
+
+  Write(".kube/config", "apiVersion: v1\nkind: Config\nclusters: null\n");
+  EXPECT_EQ(Host(), "::1");
+  Write(".kube/config", KubeconfigText("server: home.invalid", ""));
+  EXPECT_EQ(Host(), "home.invalid");
 
   options_.environment["KUBECONFIG"] = directory_ + "/listed";
   EXPECT_THAT(Failure(), HasSubstr("none of the files in KUBECONFIG exists"));

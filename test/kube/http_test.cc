@@ -201,6 +201,7 @@ TEST_F(HttpsServer, AnswersOnlyGet) {
 TEST_F(HttpsServer, IsTrustedOnlyWithTheRightAuthorityAndName) {
   const std::string& ca = certificate_.certificate_pem;
   EXPECT_TRUE(Ask({.ca_pem = ca, .server_name = "localhost"}).ok());
+  EXPECT_TRUE(Ask({.ca_pem = ca, .server_name = "localhost."}).ok());
   EXPECT_TRUE(Ask({.skip_verification = true}).ok());
   for (const TlsOptions& tls : {TlsOptions{},
                                 {.ca_pem = MakeSelfSignedCertificate()->certificate_pem},
@@ -221,6 +222,16 @@ TEST_F(HttpsServer, IsNotLockedOutByIdleClients) {
 TEST_F(HttpsServer, KeepsItsPortToItself) {
   EXPECT_THAT(MessageOf(HttpServer::Start({.port = server_->port()}, {}).status()),
               HasSubstr("already in use"));
+}
+
+TEST(HttpServer, TheUnspecifiedAddressMeansBothFamilies) {
+  const auto server =
+      HttpServer::Start({.address = "0.0.0.0"}, [](std::string_view) { return Page(); }).value();
+  const bool has_ipv6 = Socket({}).Listen("::1", 0).ok();
+  for (const auto& [host, reachable] : {std::pair("127.0.0.1", true), {"::1", has_ipv6}}) {
+    const Url url = {.scheme = Scheme::kHttp, .host = host, .port = server->port()};
+    EXPECT_EQ(HttpClient({.url = url}).Send({}).ok(), reachable) << host;
+  }
 }
 
 TEST(ApiClient, RetriesReadsAFewTimesAndWritesNever) {

@@ -50,6 +50,7 @@ struct WatchResult {
   End end = End::kFailed;
   std::string resource_version;  // Where to go on from.
   Status error;
+  std::chrono::seconds retry_after{0};  // How long the server asks to be left alone.
 };
 
 // One connection to the API server, for one thread. It connects on first use.

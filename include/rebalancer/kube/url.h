@@ -22,6 +22,8 @@ struct Url {
 
   // "host:port" or "[::1]:port".
   std::string Authority() const;
+  // The user and password as HTTP's Basic scheme encodes them; empty if there are none.
+  std::string BasicCredentials() const;
   // Leaves out the user and password, so it is safe to log.
   std::string ToString() const;
 };
