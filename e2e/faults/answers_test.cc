@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "harness/admission_policy.h"
 #include "harness/fault_fixture.h"
 
 namespace rebalancer::e2e {
@@ -157,20 +158,12 @@ TEST_F(Answers, ASecondBudgetHoldsTheWorkload) {
 TEST_F(Answers, AnAdmissionPolicysRefusalHoldsOnlyThatWorkload) {
   Pile();
   Pile(Deployment("vault"));
-  Json policy = Object(kAdmission, "ValidatingAdmissionPolicy", "keep");
-  policy["spec"]["matchConstraints"]["resourceRules"][0] = evictions_rule_;
-  policy["spec"]["validations"][0] = {{"expression", "!request.name.startsWith('vault-')"},
-                                      {"message", "ask the vault team"}};
-  cluster().Add(policy);
-  cluster().Add(
-      Object(kAdmission, "ValidatingAdmissionPolicyBinding", "keep",
-             {{"spec", {{"policyName", "keep"}, {"validationActions", Json::array({"Deny"})}}}}));
-  AwaitRefusal("vault");
+  RefuseByPolicy(cluster(), "pods/eviction", "request.name.startsWith('vault-')");
 
   const Json report = product().Run();
 
   EXPECT_THAT(HeldReasons(report, "vault"), ElementsAre("EvictionRefused"));
-  EXPECT_THAT(report.at("held").dump(), HasSubstr("ask the vault team"));
+  EXPECT_THAT(report.at("held").dump(), HasSubstr("ask the platform team"));
   EXPECT_EQ(EvictionAnswers().size(), 3);
   ExpectSpread();
 }

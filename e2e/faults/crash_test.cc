@@ -29,11 +29,8 @@ class Copies : public FaultTest {
 TEST_F(Copies, KillingItAtEachStepCostsNoPod) {
   Pile();
   StallReplacements();
-  // Each copy has a Lease of its own, so as not to wait for the last one's.
-  int copies = 0;
   const auto start = [&](const char* timeout = "--timeout=10m") {
-    return product().Start(
-        {"run", timeout, "--leader-elect-resource-name=killed-" + std::to_string(++copies)});
+    return product().Start(WithShortLease({"run", timeout}));
   };
   const auto kill_at = [&](const RequestFilter& step) {
     proxy().Inject(step, {Fault::Kind::kStallReply});

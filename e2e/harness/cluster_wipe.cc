@@ -24,6 +24,16 @@ constexpr std::array<std::array<const char*, 2>, 12> kSwept = {{
     {"/api/v1", "events"},
 }};
 
+struct Leftovers {
+  std::array<const char*, 2> path;
+  kube::NameValues::value_type query;
+};
+const std::array<Leftovers, 2> kLeftByTheProduct = {{
+    {{"/api/v1", "configmaps"}, {"fieldSelector", "metadata.name=rebalancer-state"}},
+    {{"/apis/coordination.k8s.io/v1", "leases"},
+     {"labelSelector", "app.kubernetes.io/managed-by=rebalancer"}},
+}};
+
 // True if there was nothing to delete.
 bool Sweep(Api& api, const std::string& group, const std::string& resource) {
   std::set<std::string> collections;
@@ -58,8 +68,14 @@ void Cluster::Wipe() {
     return empty;
   });
   api().Delete("/api/v1/nodes");
-  api().Delete("/api/v1/namespaces/kube-system/configmaps/rebalancer-state");
-  api().Delete("/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/rebalancer");
+  for (const auto& [path, query] : kLeftByTheProduct) {
+    for (const Json& item : api().List(fmt::format("{}/{}", path[0], path[1]), {query})) {
+      api().Delete(fmt::format("{}/namespaces/{}/{}/{}", path[0],
+                               Field(item, "/metadata/namespace"), path[1],
+                               Field(item, "/metadata/name")));
+    }
+  }
+  api().Patch("/api/v1/namespaces/kube-system", {{"metadata", {{"annotations", nullptr}}}});
   nodes_.clear();
   kubelet_.Reset();
   audit().Clear();

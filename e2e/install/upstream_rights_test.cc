@@ -4,28 +4,13 @@
 
 #include "cases/basic_test.h"
 #include "harness/files.h"
+#include "harness/upstream_access.h"
 
 // What an operator gets who only changes the image of kubernetes-sigs/descheduler.
 namespace rebalancer::e2e {
 namespace {
 
 using testing::HasSubstr;
-
-Access UpstreamAccess(Cluster& cluster) {
-  return cluster.AccessWithRules("descheduler", Json::parse(R"([
-    {"apiGroups": [""], "resources": ["nodes", "namespaces", "pods", "persistentvolumeclaims"],
-     "verbs": ["get", "list", "watch"]},
-    {"apiGroups": ["scheduling.k8s.io"], "resources": ["priorityclasses"],
-     "verbs": ["get", "list", "watch"]},
-    {"apiGroups": ["policy"], "resources": ["poddisruptionbudgets"],
-     "verbs": ["get", "list", "watch"]},
-    {"apiGroups": [""], "resources": ["pods"], "verbs": ["delete"]},
-    {"apiGroups": [""], "resources": ["pods/eviction"], "verbs": ["create"]},
-    {"apiGroups": ["events.k8s.io"], "resources": ["events"], "verbs": ["create", "update"]},
-    {"apiGroups": ["coordination.k8s.io"], "resources": ["leases"], "verbs": ["create", "update"]},
-    {"apiGroups": ["coordination.k8s.io"], "resources": ["leases"],
-     "resourceNames": ["descheduler"], "verbs": ["get", "patch", "delete"]}])"));
-}
 
 // Turns `run` and `plan` into upstream's command line, which has no command.
 std::string UpstreamLauncher(const std::string& binary) {

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "harness/admission_policy.h"
 #include "harness/fixture.h"
 
 namespace rebalancer::e2e {
@@ -42,17 +43,15 @@ TEST_F(Brakes, NothingMovesOntoANodeThatAnAutoscalerIsAboutToRemove) {
 TEST_F(Brakes, AnEvictionWithoutAReplacementStopsEverythingUntilOneComes) {
   cluster().AddNodes(2);
   for (const char* name : {"a", "b", "c"}) cluster().Place(Deployment(name), {2, 0});
-  const Json quota = cluster().api().Create(
-      Object("v1", "ResourceQuota", "full", {{"spec", {{"hard", {{"pods", "6"}}}}}}));
-  const Json six = {{"pods", "6"}};
-  cluster().api().Patch(PathOf(quota) + "/status", {{"status", {{"hard", six}, {"used", six}}}});
+  // No rule of ours can foresee an admission policy's verdict.
+  const Json refusal = RefuseByPolicy(cluster(), "pods", "true");
   product().policy = CorePolicy({}, "rebalancer: {replacementTimeout: 1s}");
 
   EXPECT_THAT(Outcomes(product().Run()), ElementsAre("NoReplacement"));
   EXPECT_THAT(HeldReasons(product().Run(), "c"), ElementsAre("ClusterUnhealthy"));
   EXPECT_EQ(cluster().Evictions(), 1);
 
-  cluster().api().Delete(PathOf(quota));
+  cluster().api().Delete(PathOf(refusal));
   cluster().Settle();
   product().policy = CorePolicy();
   EXPECT_THAT(Outcomes(product().Run()), ElementsAre("Gain", "Gain"));

@@ -20,7 +20,8 @@ class Landings : public testing::Test {
   static Json Run(Cluster& cluster, const std::string& scheduler_config) {
     cluster.Update(Node("n1").Taint("retired"));
     const Product product = {.access = cluster.TokenAccess(),
-                             .policy = Policy({{"RemovePodsViolatingNodeTaints"}}),
+                             .policy = Policy({{"RemovePodsViolatingNodeTaints"},
+                                               {"DefaultEvictor", "{minReplicas: 1}"}}),
                              .scheduler_config = scheduler_config};
     const Json report = product.Run();
     Json landings = Json::object();

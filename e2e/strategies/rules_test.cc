@@ -6,8 +6,12 @@ namespace {
 class Rules : public ClusterTest {
  protected:
   void Enable(const std::string& rule, const std::string& args = "{}") {
-    product().policy = Policy({{"RemovePodsViolating" + rule, args}});
+    product().policy = Policy({{"RemovePodsViolating" + rule, args}, evictor_});
   }
+  void LetLastReplicasMove() { evictor_.args = "{minReplicas: 1}"; }
+
+ private:
+  Plugin evictor_ = {"DefaultEvictor"};
 };
 
 TEST_F(Rules, DuplicatesSpreadUnlessTheirOwnerKindIsExcluded) {
@@ -49,6 +53,9 @@ TEST_F(Rules, APodLeavesTheZoneOfAResidentThatRepelsIt) {
   cluster().Place(Deployment("web"), {0, 1});
   cluster().Place(BarePod("guard").RequireApartFrom("web", kZoneKey), {1, 0});
   Enable("InterPodAntiAffinity");
+  ExpectHeld("web", {"LastReadyReplica"});
+  LetLastReplicasMove();
+  Enable("InterPodAntiAffinity");
   ExpectHeld("web", {"WouldStayPending"});
 
   cluster().AddNodes(1, "b");
@@ -61,6 +68,7 @@ TEST_F(Rules, APodFollowsTheOneThatItRequiresOnceThereIsRoom) {
   cluster().Add(Node("n2").Allocatable("cpu", "100m"));
   cluster().Place(Deployment("cache"), {0, 1});
   cluster().Place(Deployment("web").RequireBeside("cache"), {1, 0});
+  LetLastReplicasMove();
   Enable("InterPodAffinity");
   ExpectHeld("web", {"WouldStayPending"});
 

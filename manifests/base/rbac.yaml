@@ -23,6 +23,18 @@ rules:
 - apiGroups: [events.k8s.io]
   resources: [events]
   verbs: [create]
+# To see that those which a pod names are still there. Only their metadata is asked for.
+- apiGroups: [""]
+  resources: [configmaps]
+  verbs: [get]
+# To keep copies in other namespaces, and descheduler, from evicting at the same time.
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  verbs: [get, list]
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  resourceNames: [rebalancer, descheduler]
+  verbs: [update]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -49,10 +61,6 @@ rules:
 - apiGroups: [coordination.k8s.io]
   resources: [leases]
   verbs: [create]
-- apiGroups: [coordination.k8s.io]
-  resources: [leases]
-  resourceNames: [rebalancer]
-  verbs: [get, update]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

@@ -6,6 +6,7 @@ metadata:
 rules:
 - apiGroups: [""]
   resources:
+  - limitranges
   - namespaces
   - nodes
   - persistentvolumeclaims
@@ -13,10 +14,14 @@ rules:
   - pods
   - replicationcontrollers
   - resourcequotas
+  - serviceaccounts
   - services
   verbs: [get, list, watch]
 - apiGroups: [apps]
   resources: [deployments, replicasets, statefulsets]
+  verbs: [get, list, watch]
+- apiGroups: [node.k8s.io]
+  resources: [runtimeclasses]
   verbs: [get, list, watch]
 - apiGroups: [policy]
   resources: [poddisruptionbudgets]
@@ -30,4 +35,4 @@ rules:
 - apiGroups: [""]
   resources: [configmaps]
   resourceNames: [rebalancer-state]
-  verbs: [get]
+  verbs: [get, list]

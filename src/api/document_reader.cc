@@ -177,6 +177,11 @@ bool DocumentReader::ReadInfo(Tape::Index at) {
   for (const std::string& name : info.forbidden) {
     if (const KindInfo* kind = KindNamed(name)) summary_.origin.forbidden.push_back(kind->kind);
   }
+  for (const KindInfo& kind : AllKinds()) {
+    if (info.listed.empty() ? kind.kind <= Kind::kResourceQuota
+                            : std::ranges::count(info.listed, kind.name) > 0)
+      summary_.seen.set(static_cast<size_t>(kind.kind));
+  }
   return true;
 }
 

@@ -64,6 +64,27 @@ inline Names<PreemptionPolicy> NamesOf() {
 }
 
 template <>
+inline Names<PullPolicy> NamesOf() {
+  using enum PullPolicy;
+  return {{kUnset, ""}, {kAlways, "Always"}, {kIfNotPresent, "IfNotPresent"}, {kNever, "Never"}};
+}
+
+template <>
+inline Names<ProfileType> NamesOf() {
+  using enum ProfileType;
+  return {{kUnset, ""},
+          {kRuntimeDefault, "RuntimeDefault"},
+          {kLocalhost, "Localhost"},
+          {kUnconfined, "Unconfined"}};
+}
+
+template <>
+inline Names<LimitType> NamesOf() {
+  using enum LimitType;
+  return {{kContainer, "Container"}, {kPod, "Pod"}};
+}
+
+template <>
 inline Names<PodPhase> NamesOf() {
   using enum PodPhase;
   return {

@@ -78,7 +78,9 @@ struct SnapshotInfo {
   std::string cluster_name;
   std::optional<Time> time;
   std::string server_version;
-  std::vector<std::string> forbidden;  // Names of kinds.
+  // Names of kinds. A snapshot without `listed` has those up to ResourceQuota.
+  std::vector<std::string> listed;
+  std::vector<std::string> forbidden;
   std::string memory;
   bool paused = false;
 };

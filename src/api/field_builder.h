@@ -104,10 +104,8 @@ struct Row {
   template <typename Member>
   Row(std::string_view name, uint32_t number, Member Struct::*member, Quirks quirks = {}) {
     using Value = typename Holding<Member>::Value;
-    Place(name, number, member);
+    Place(name, number, member, quirks);
     field.shape = quirks.shape.value_or(ShapeOf<Value>());
-    field.prune = quirks.prune;
-    field.written = quirks.written;
     if constexpr (std::is_enum_v<Value>) {
       static_assert(sizeof(Value) == 1);
       field.unknown_enumerator = static_cast<uint8_t>(Value::kUnknown);
@@ -122,8 +120,8 @@ struct Row {
   // A member whose struct is spelt differently here than elsewhere.
   template <typename Member>
   Row(std::string_view name, uint32_t number, Member Struct::*member,
-      const Message<typename Holding<Member>::Value>& message) {
-    Place(name, number, member);
+      const Message<typename Holding<Member>::Value>& message, Quirks quirks = {}) {
+    Place(name, number, member, quirks);
     field.SetChildren(message.fields);
   }
 
@@ -142,8 +140,10 @@ struct Row {
   }
 
   template <typename Member>
-  void Place(std::string_view name, uint32_t number, Member Struct::*member) {
+  void Place(std::string_view name, uint32_t number, Member Struct::*member, Quirks quirks) {
     const Struct& blank = Blank();
+    field.prune = quirks.prune;
+    field.written = quirks.written;
     field.name = name;
     field.number = number;
     field.offset =

@@ -15,15 +15,32 @@ Message<NodeImage> MessageFor() {
 }
 
 template <>
+Message<RuntimeHandler> MessageFor() {
+  using T = RuntimeHandler;
+  return {{"name", 1, &T::name},
+          {"features",
+           2,
+           {{"recursiveReadOnlyMounts", 1, &T::recursive_read_only_mounts},
+            {"userNamespaces", 2, &T::user_namespaces}}}};
+}
+
+template <>
 Message<Node> MessageFor() {
   using T = Node;
-  return {{"metadata", 1, &T::metadata},
-          {"spec", 2, {{"unschedulable", 4, &T::unschedulable}, {"taints", 5, &T::taints}}},
-          {"status",
-           3,
-           {{"allocatable", 2, &T::allocatable},
-            {"conditions", 4, &T::conditions},
-            {"images", 8, &T::images}}}};
+  return {
+      {"metadata", 1, &T::metadata},
+      {"spec", 2, {{"unschedulable", 4, &T::unschedulable}, {"taints", 5, &T::taints}}},
+      {"status",
+       3,
+       {{"allocatable", 2, &T::allocatable},
+        {"conditions", 4, &T::conditions},
+        {"images", 8, &T::images},
+        {"nodeInfo",
+         7,
+         {{"operatingSystem", 9, &T::operating_system}, {"architecture", 10, &T::architecture}}},
+        {"runtimeHandlers", 12, &T::runtime_handlers},
+        {"features", 13, {{"supplementalGroupsPolicy", 1, &T::supplemental_groups_policy}}},
+        {"declaredFeatures", 14, &T::declared_features}}}};
 }
 
 template <>
@@ -125,14 +142,58 @@ Message<Namespace> MessageFor() {
 template <>
 Message<PriorityClass> MessageFor() {
   using T = PriorityClass;
-  return {{"metadata", 1, &T::metadata}, {"value", 2, &T::value}};
+  return {{"metadata", 1, &T::metadata},
+          {"value", 2, &T::value},
+          {"globalDefault", 3, &T::global_default},
+          {"preemptionPolicy", 5, &T::preemption_policy}};
 }
 
 template <>
 Message<ResourceQuota> MessageFor() {
   using T = ResourceQuota;
+  const Message<Requirement> scope = {{"scopeName", 1, &Requirement::key},
+                                      {"operator", 2, &Requirement::op},
+                                      {"values", 3, &Requirement::values}};
   return {{"metadata", 1, &T::metadata},
+          {"spec",
+           2,
+           {{"scopes", 2, &T::scopes},
+            {"scopeSelector", 3, {{"matchExpressions", 1, &T::scope_selector, scope}}}}},
           {"status", 3, {{"hard", 1, &T::hard}, {"used", 2, &T::used}}}};
+}
+
+template <>
+Message<LimitRangeItem> MessageFor() {
+  using T = LimitRangeItem;
+  return {{"type", 1, &T::type},
+          {"max", 2, &T::max},
+          {"min", 3, &T::min},
+          {"default", 4, &T::default_limits},
+          {"defaultRequest", 5, &T::default_requests},
+          {"maxLimitRequestRatio", 6, &T::max_limit_request_ratio}};
+}
+
+template <>
+Message<LimitRange> MessageFor() {
+  using T = LimitRange;
+  return {{"metadata", 1, &T::metadata}, {"spec", 2, {{"limits", 1, &T::limits}}}};
+}
+
+template <>
+Message<ServiceAccount> MessageFor() {
+  using T = ServiceAccount;
+  return {{"metadata", 1, &T::metadata}};
+}
+
+template <>
+Message<RuntimeClass> MessageFor() {
+  using T = RuntimeClass;
+  return {{"metadata", 1, &T::metadata},
+          {"handler", 2, &T::handler},
+          {"overhead", 3, {{"podFixed", 1, &T::overhead}}},
+          {"scheduling",
+           4,
+           {{"nodeSelector", 1, &T::node_selector}, {"tolerations", 2, &T::tolerations}}}};
 }
 
 template <>
@@ -162,9 +223,13 @@ Message<PersistentVolume> MessageFor() {
            {{kInline,
              2,
              {{"csi", 22, &T::csi},
+              {"hostPath", 3, &T::host_path},
+              {"local", 20, &T::local},
+              {"nfs", 5, &T::nfs},
               {"gcePersistentDisk", 1, &T::gce_persistent_disk, Disk("pdName", 1, 4)},
               {"awsElasticBlockStore", 2, &T::aws_elastic_block_store, Disk("volumeID", 1, 4)},
               {"azureDisk", 16, &T::azure_disk, Disk("diskURI", 2, 5)}}},
+            {"accessModes", 3, &T::access_modes},
             {"nodeAffinity", 9, {{"required", 1, &T::required_node_affinity}}}}}};
 }
 
@@ -222,6 +287,7 @@ Message<SnapshotInfo> MessageFor() {
           {"clusterName", 0, &T::cluster_name},
           {"time", 0, &T::time},
           {"serverVersion", 0, &T::server_version},
+          {"listed", 0, &T::listed},
           {"forbidden", 0, &T::forbidden},
           {"memory", 0, &T::memory},
           {"paused", 0, &T::paused}};

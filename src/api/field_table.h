@@ -16,6 +16,16 @@ inline Message<DiskSource> Disk(std::string_view id_name, uint32_t id_number,
           {"readOnly", read_only_number, &DiskSource::read_only}};
 }
 
+// In field_table_container.cc.
+template <>
+Message<Container> MessageFor();
+template <>
+Message<ResourceRequirements> MessageFor();
+template <>
+Message<SecurityContext> MessageFor();
+template <>
+Message<Volume> MessageFor();
+
 // In field_table_pod.cc, and used by other kinds too.
 template <>
 Message<ObjectMeta> MessageFor();
@@ -27,6 +37,12 @@ template <>
 Message<NodeSelector> MessageFor();
 template <>
 Message<Taint> MessageFor();
+template <>
+Message<Toleration> MessageFor();
+template <>
+Message<Present> MessageFor();
+template <>
+Message<Named> MessageFor();
 template <>
 Message<PodSpec> MessageFor();
 template <>

@@ -8,11 +8,6 @@ namespace {
 constexpr std::string_view kRequired = "requiredDuringSchedulingIgnoredDuringExecution";
 constexpr std::string_view kPreferred = "preferredDuringSchedulingIgnoredDuringExecution";
 
-void DropPortWithoutHostPort(void* holder) {
-  auto& ports = *static_cast<std::vector<ContainerPort>*>(holder);
-  if (ports.back().host_port == 0) ports.pop_back();
-}
-
 }  // namespace
 
 template <>
@@ -149,74 +144,6 @@ Message<Present> MessageFor() {
 }
 
 template <>
-Message<EmptyDirSource> MessageFor() {
-  using T = EmptyDirSource;
-  return {{"medium", 1, &T::medium}};
-}
-
-template <>
-Message<ClaimSource> MessageFor() {
-  using T = ClaimSource;
-  return {{"claimName", 1, &T::claim_name}};
-}
-
-template <>
-Message<ImageSource> MessageFor() {
-  using T = ImageSource;
-  return {{"reference", 1, &T::reference}};
-}
-
-template <>
-Message<RbdSource> MessageFor() {
-  using T = RbdSource;
-  return {{"monitors", 1, &T::monitors},
-          {"image", 2, &T::image},
-          {"pool", 4, &T::pool},
-          {"readOnly", 8, &T::read_only}};
-}
-
-template <>
-Message<Volume> MessageFor() {
-  using T = Volume;
-  return {{"name", 1, &T::name},
-          {kInline,
-           2,
-           {{"hostPath", 1, &T::host_path},
-            {"emptyDir", 2, &T::empty_dir},
-            {"persistentVolumeClaim", 10, &T::persistent_volume_claim},
-            {"ephemeral", 29, &T::ephemeral},
-            {"image", 30, &T::image},
-            {"gcePersistentDisk", 3, &T::gce_persistent_disk, Disk("pdName", 1, 4)},
-            {"awsElasticBlockStore", 4, &T::aws_elastic_block_store, Disk("volumeID", 1, 4)},
-            {"azureDisk", 22, &T::azure_disk, Disk("diskURI", 2, 5)},
-            {"iscsi", 8, &T::iscsi, Disk("iqn", 2, 6)},
-            {"rbd", 11, &T::rbd}}}};
-}
-
-template <>
-Message<ContainerPort> MessageFor() {
-  using T = ContainerPort;
-  return {
-      {"hostPort", 2, &T::host_port}, {"protocol", 4, &T::protocol}, {"hostIP", 5, &T::host_ip}};
-}
-
-template <>
-Message<ResourceRequirements> MessageFor() {
-  using T = ResourceRequirements;
-  return {{"requests", 2, &T::requests}, {"limits", 1, &T::limits}};
-}
-
-template <>
-Message<Container> MessageFor() {
-  using T = Container;
-  return {{"name", 1, &T::name},
-          {"image", 2, &T::image},
-          {"ports", 6, &T::ports, Quirks{.prune = DropPortWithoutHostPort}},
-          {"resources", 8, &T::resources},
-          {"restartPolicy", 24, &T::restart_policy}};
-}
-
-template <>
 Message<Named> MessageFor() {
   using T = Named;
   return {{"name", 1, &T::name}};
@@ -240,7 +167,19 @@ Message<PodSpec> MessageFor() {
           {"preemptionPolicy", 31, &T::preemption_policy},
           {"terminationGracePeriodSeconds", 4, &T::termination_grace_period_seconds},
           {"schedulingGates", 38, &T::scheduling_gates},
-          {"resourceClaims", 39, &T::resource_claims}};
+          {"resourceClaims", 39, &T::resource_claims},
+          {"schedulingGroup", 43, &T::scheduling_group},
+          {"workloadRef", 42, &T::workload_ref},
+          {"priorityClassName", 24, &T::priority_class_name},
+          {"runtimeClassName", 29, &T::runtime_class_name},
+          {"serviceAccountName", 8, &T::service_account_name},
+          {"os", 36, {{"name", 1, &T::os}}},
+          {"activeDeadlineSeconds", 5, &T::active_deadline_seconds},
+          {"hostNetwork", 11, &T::host_network},
+          {"hostPID", 12, &T::host_pid},
+          {"hostIPC", 13, &T::host_ipc},
+          {"hostUsers", 37, &T::host_users},
+          {"securityContext", 14, &T::security}};
 }
 
 template <>
@@ -259,7 +198,12 @@ template <>
 Message<ContainerStatus> MessageFor() {
   using T = ContainerStatus;
   return {{"name", 1, &T::name},
-          {"state", 2, {{"waiting", 1, &T::waiting}, {"terminated", 3, &T::terminated}}},
+          {"state",
+           2,
+           {{"waiting", 1, &T::waiting},
+            {"running", 2, {{"startedAt", 1, &T::running_since}}},
+            {"terminated", 3, &T::terminated}}},
+          {"lastState", 3, {{"terminated", 3, {{"finishedAt", 6, &T::last_exit}}}}},
           {"restartCount", 5, &T::restart_count},
           {"allocatedResources", 10, &T::allocated_resources},
           {"resources", 11, &T::resources}};

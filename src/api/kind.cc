@@ -21,6 +21,9 @@ constexpr std::array<KindInfo, kKindCount> kKinds = {{
     {Kind::kVolumeAttachment, "VolumeAttachment", "storage.k8s.io/v1", "volumeattachments"},
     {Kind::kPriorityClass, "PriorityClass", "scheduling.k8s.io/v1", "priorityclasses"},
     {Kind::kResourceQuota, "ResourceQuota", "v1", "resourcequotas"},
+    {Kind::kLimitRange, "LimitRange", "v1", "limitranges"},
+    {Kind::kServiceAccount, "ServiceAccount", "v1", "serviceaccounts"},
+    {Kind::kRuntimeClass, "RuntimeClass", "node.k8s.io/v1", "runtimeclasses"},
 }};
 
 }  // namespace

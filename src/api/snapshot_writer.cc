@@ -177,6 +177,9 @@ Status SnapshotWriter::Finish(const Origin& origin) {
                     .server_version = origin.server_version,
                     .memory = origin.memory,
                     .paused = origin.paused};
+  for (const KindInfo& kind : AllKinds()) {
+    if (std::ranges::count(origin.forbidden, kind.kind) == 0) info.listed.emplace_back(kind.name);
+  }
   for (const Kind kind : origin.forbidden) info.forbidden.emplace_back(InfoOf(kind).name);
   impl_->WriteItem(SnapshotInfo::kApiVersion, SnapshotInfo::kKind, SnapshotInfoTable(), &info);
   return impl_->Finish();

@@ -4,10 +4,12 @@
 #include <iostream>
 
 #include <absl/strings/cord.h>
+#include <fmt/format.h>
 
 #include "flags.h"
 #include "inputs.h"
 #include "rebalancer/api/snapshot_writer.h"
+#include "rebalancer/controller/pause.h"
 #include "rebalancer/report/table.h"
 #include "terminal.h"
 
@@ -15,6 +17,10 @@ namespace rebalancer::cli {
 namespace {
 
 constexpr const char* kBadUsageMark = "bad-usage";
+
+std::string NameOfCluster(const kube::Access& access) {
+  return access.context.empty() ? access.endpoint.url.ToString() : access.context;
+}
 
 Result<Exit> SnapshotCommand(const Options& options, const Cancellation& cancellation) {
   const report::Format format = options.format.value_or(report::Format::kJson);
@@ -37,6 +43,27 @@ Result<Exit> SnapshotCommand(const Options& options, const Cancellation& cancell
   const Status written = started().Finish(origin);
   // FlushOutput tells a full disk from a reader that has seen enough.
   if (std::cout.good()) RETURN_IF_ERROR(written);
+  return Exit::kDone;
+}
+
+Result<Exit> PauseCommand(const Options& options, const Cancellation& cancellation) {
+  ASSIGN_OR_RETURN(const auto credentials, kube::Credentials::Load(options.access));
+  kube::ApiClient client(credentials, cancellation);
+  RETURN_IF_ERROR(controller::Pause(client));
+  report::WriteLine(
+      std::cout, {},
+      fmt::format("Paused {}. Every run stops evicting within 5 seconds, until `{} resume`.",
+                  NameOfCluster(client.access()), options.program));
+  return Exit::kDone;
+}
+
+Result<Exit> ResumeCommand(const Options& options, const Cancellation& cancellation) {
+  ASSIGN_OR_RETURN(const auto credentials, kube::Credentials::Load(options.access));
+  kube::ApiClient client(credentials, cancellation);
+  RETURN_IF_ERROR(controller::Resume(client, options.run.state_namespace));
+  report::WriteLine(
+      std::cout, {},
+      fmt::format("Resumed {}. The next run or cycle may evict.", NameOfCluster(client.access())));
   return Exit::kDone;
 }
 
@@ -71,6 +98,9 @@ constexpr auto kCommands = std::to_array<Command>({
     {"explain", "pod|deployment|statefulset NS/NAME",
      "Show the verdict on a pod or workload, and how each node scores",
      kReadsPolicyAndCluster | kSnapshots | kFocus | kWhatIf, ExplainCommand},
+    {"pause", "", "Stop every run in the cluster from evicting", kLogging | kConnection,
+     PauseCommand},
+    {"resume", "", "Lift a pause", kLogging | kConnection, ResumeCommand},
     {"verify", "", "Watch pods being scheduled, and report how often we predict their nodes",
      kReadsPolicyAndCluster | kWatching, VerifyCommand, Interruption::kFinish},
     {"snapshot", "", "Write what the other commands read to standard output",

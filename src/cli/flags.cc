@@ -159,7 +159,7 @@ std::vector<Flag> MakeFlags() {
   static constexpr Duration kInstant{1};
   // clang-format off
   std::vector<Flag> flags = {
-    {kConnection, "kubeconfig", "FILE", "Default: KUBECONFIG, the pod's account, ~/.kube/config",
+    {kConnection, "kubeconfig", "FILE", "Default: KUBECONFIG, ~/.kube/config, the pod's account",
      SetKubeconfig},
     {kConnection, "client-connection-kubeconfig", "FILE", "The same as --kubeconfig",
      SetKubeconfig},
@@ -171,7 +171,7 @@ std::vector<Flag> MakeFlags() {
      [](O o, Text t) { return Append(o.access.impersonation.groups, t); }},
     {kConnection, "as-uid", "UID", "Act as the user with this uid",
      [](O o, Text t) { return Assign(o.access.impersonation.uid, t); }},
-    {kConnection, "state-namespace", "NAME", "Where back-offs are kept. Default: kube-system",
+    {kConnection, "state-namespace", "NAME", "Where back-offs are kept. Default: where an install keeps them",
      [](O o, Text t) { return Assign(o.run.state_namespace, Filled(t)); }},
     {kSnapshots, "snapshot", "FILE", "Plan from this file (-: standard input); may be repeated",
      [](O o, Text t) { return Append(o.snapshots, t); }},

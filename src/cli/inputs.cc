@@ -8,6 +8,7 @@
 
 #include "commands.h"
 #include "logging.h"
+#include "rebalancer/controller/pause.h"
 #include "terminal.h"
 
 namespace rebalancer::cli {
@@ -33,9 +34,9 @@ std::string_view CostOfLacking(api::Kind kind) {
     case kVolumeAttachment:
       return "pods with volumes are held, or attach limits are missed";
     case kPriorityClass:
-      return "a priority threshold cannot be given by name";
+      return "a priority threshold cannot be given by name, and a deleted class is missed";
     default:
-      return "quotas are not checked before a replacement is started first";
+      return "the plan may show moves whose replacement the API server would refuse";
   }
 }
 
@@ -92,6 +93,7 @@ Result<ModelPointer> LoadModel(const Options& options, const Cancellation& cance
     ShowProgress("Reading the snapshot...");
     ASSIGN_OR_RETURN(reading, controller::ReadSnapshot(options.snapshots));
   }
+  reading.origin.paused = reading.origin.paused || controller::IsPaused(*reading.store);
   ASSIGN_OR_RETURN(
       model->circumstances,
       controller::GatherCircumstances(reading.origin, model->policy, client ? &*client : nullptr));

@@ -53,7 +53,8 @@ void PrintHelp(const std::string& program, const Command* command) {
   for (const Command& one : AllCommands())
     std::cout << fmt::format("  {:<12}{}\n", one.name, one.summary);
   std::cout << fmt::format(
-      "\nOnly `run` changes the cluster. `{} COMMAND --help` lists a command's flags.\n"
+      "\nOnly `run`, `pause` and `resume` change the cluster.\n`{} COMMAND --help` lists a "
+      "command's flags.\n"
       "With --policy-config-file and no command it acts as `run`, as descheduler does.\n",
       program);
 }

@@ -25,7 +25,7 @@ Result<controller::LeaseOptions> LeaseOf(const Options& options) {
              .renew_deadline = seconds(107),
              .retry_period = seconds(26)};
   }
-  lease.ns = options.run.state_namespace;
+  lease.ns = options.run.state_namespace.value_or(lease.ns);
   for (const auto& set : options.lease_settings) set(lease);
   if (lease.duration <= lease.renew_deadline || lease.renew_deadline <= lease.retry_period) {
     return BadUsage(

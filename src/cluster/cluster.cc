@@ -85,8 +85,7 @@ PodState Cluster::StoredState(const PodRecord& record) const {
     state.presence =
         record.bound && state.node != kNoNode ? Presence::kTerminating : Presence::kGone;
   } else if (state.node != kNoNode) {
-    // A nominated pod counts as placed: its node keeps the room for it.
-    state.presence = Presence::kLive;
+    state.presence = record.bound ? Presence::kLive : Presence::kExpected;
   } else {
     // A pod on a node that has been deleted is about to be collected.
     state.presence = record.bound ? Presence::kGone : Presence::kWaiting;
@@ -161,6 +160,11 @@ void Cluster::Count(const Pod& pod, int sign) {
   load.scored_without_sidecars.Add(footprint.scored_without_sidecars, sign);
   SetMember(load.pods, pod, sign);
   ++load_versions_[pod.node];
+  volume_use_.Count(*pod.record, pod.node, sign);
+  if (UsesSomethingExclusive(*pod.record)) SetMember(exclusive_users_, pod, sign);
+  if (pod.presence == Presence::kExpected) return;
+  if (!pod.record->health->unpullable_images.empty() && !pod.replacement)
+    SetMember(failing_pulls_, pod, sign);
 
   const Headcount one = {.live = pod.live() ? 1 : 0,
                          .terminating = pod.live() ? 0 : 1,
@@ -168,8 +172,8 @@ void Cluster::Count(const Pod& pod, int sign) {
   PodGroups::Count(*pod.identity, pod.node, one, sign);
   pod.rules->CountCarrier(pod.node, one, sign);
   pod.workload->census.Add(pod.node, one, sign);
-  volume_use_.Count(*pod.record, pod.node, sign);
-  if (UsesSomethingExclusive(*pod.record)) SetMember(exclusive_users_, pod, sign);
+  if (pod.workload->kind == OwnerKind::kOther)
+    pod.workload->census_by_images[pod.spec().images].Add(pod.node, one, sign);
 }
 
 const std::deque<Workload>& Cluster::workloads() const { return workloads_->all(); }

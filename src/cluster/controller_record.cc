@@ -25,7 +25,7 @@ DeploymentRecord RecordDeployment(api::Deployment deployment) {
 template <typename Controller>
 ControllerRecord ControllerRecorder::RecordCommon(Controller& controller,
                                                   api::LabelSelector&& selector,
-                                                  TemplateEdits edits, PodRecorder& pods) {
+                                                  PodRecorder& pods) {
   ControllerRecord record = {
       .uid = std::move(controller.metadata.uid),
       .replicas = controller.replicas,
@@ -34,33 +34,32 @@ ControllerRecord ControllerRecorder::RecordCommon(Controller& controller,
   };
   if (controller.replicas > 0) record.selector = selectors_.Intern(std::move(selector));
   for (api::OwnerReference& owner : controller.metadata.owner_references) {
-    if (owner.controller) record.parent = parents_.Intern(std::move(owner));
+    // Some operators own their StatefulSets without claiming to control them.
+    if (owner.controller || (std::is_same_v<Controller, api::StatefulSet> && !record.parent))
+      record.parent = parents_.Intern(std::move(owner));
   }
   api::PodSpec& spec = controller.pod_template.spec;
   TemplateRecord pod_template = {.names_node = !spec.node_name.empty()};
   for (const api::Volume& volume : spec.volumes) {
     if (volume.empty_dir) pod_template.empty_dirs.push_back(volume.name);
   }
-  if (edits == TemplateEdits::kGoUnnoticed && !record.parent) {
-    pod_template.spec = pods.Record({.spec = std::move(spec)}).spec;
-  }
+  if (controller.replicas > 0 && !spec.containers.empty())
+    pod_template.spec = pods.RecordSpec(spec, {});
   record.pod_template = templates_.Intern(std::move(pod_template));
   return record;
 }
 
 ControllerRecord ControllerRecorder::Record(api::ReplicaSet set, PodRecorder& pods) {
-  return RecordCommon(set, std::move(set.selector), TemplateEdits::kGoUnnoticed, pods);
+  return RecordCommon(set, std::move(set.selector), pods);
 }
 
 ControllerRecord ControllerRecorder::Record(api::ReplicationController controller,
                                             PodRecorder& pods) {
-  return RecordCommon(controller, {.match_labels = std::move(controller.selector)},
-                      TemplateEdits::kGoUnnoticed, pods);
+  return RecordCommon(controller, {.match_labels = std::move(controller.selector)}, pods);
 }
 
 ControllerRecord ControllerRecorder::Record(api::StatefulSet set, PodRecorder& pods) {
-  ControllerRecord record =
-      RecordCommon(set, std::move(set.selector), TemplateEdits::kRollOut, pods);
+  ControllerRecord record = RecordCommon(set, std::move(set.selector), pods);
   record.update = updates_.Intern(StatefulSetUpdate{
       .strategy = set.update_strategy,
       .partition = set.partition,

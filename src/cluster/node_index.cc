@@ -14,6 +14,7 @@ namespace rebalancer::cluster {
 struct NodeIndex::Admission {
   const NodeSet* selected;
   const NodeSet* tolerated;
+  const NodeSet* tolerated_in_the_end;
   const NodeSet* open;
   const NodeSet* usable;
 };
@@ -164,10 +165,15 @@ const NodeIndex::Admission& NodeIndex::AdmissionOf(const NodeRules& rules) const
   NodeSet selected = rules.affinity.required ? Matching(*rules.affinity.required) : all();
   selected &= Matching(api::LabelSelector{.match_labels = rules.node_selector});
   NodeSet tolerated = all();
+  NodeSet in_the_end = all();
   for (const NodeId node : tainted_) {
-    const auto repels = [&](const api::Taint& taint) { return Repels(taint, rules); };
-    if (std::ranges::any_of(records_[node]->taints, repels)) tolerated.Remove(node);
+    for (const api::Taint& taint : records_[node]->taints) {
+      if (!Repels(taint, rules)) continue;
+      tolerated.Remove(node);
+      if (!IsTransient(taint)) in_the_end.Remove(node);
+    }
   }
+  admission.tolerated_in_the_end = &Intern(std::move(in_the_end));
   static const api::Taint kCordon = {.key = "node.kubernetes.io/unschedulable",
                                      .effect = api::TaintEffect::kNoSchedule};
   admission.open = Repels(kCordon, rules) ? caches_->uncordoned : caches_->all;
@@ -186,6 +192,10 @@ const NodeSet& NodeIndex::SelectedBy(const NodeRules& rules) const {
 const NodeSet& NodeIndex::ToleratedBy(const NodeRules& rules) const {
   return *AdmissionOf(rules).tolerated;
 }
+const NodeSet& NodeIndex::ToleratedInTheEndBy(const NodeRules& rules) const {
+  return *AdmissionOf(rules).tolerated_in_the_end;
+}
+
 const NodeSet& NodeIndex::OpenTo(const NodeRules& rules) const { return *AdmissionOf(rules).open; }
 const NodeSet& NodeIndex::UsableBy(const NodeRules& rules) const {
   return *AdmissionOf(rules).usable;

@@ -1,6 +1,7 @@
 #include "rebalancer/cluster/pod_record.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 namespace rebalancer::cluster {
@@ -9,14 +10,8 @@ namespace {
 bool BearsOnNothing(const api::Volume& volume) {
   return !volume.host_path && !volume.empty_dir && !volume.persistent_volume_claim &&
          !volume.ephemeral && !volume.image && !volume.gce_persistent_disk &&
-         !volume.aws_elastic_block_store && !volume.azure_disk && !volume.iscsi && !volume.rbd;
-}
-
-void CollectHostPorts(const api::Container& container, std::vector<HostPort>& ports) {
-  const bool sidecar = container.restart_policy == api::ContainerRestartPolicy::kAlways;
-  for (const api::ContainerPort& port : container.ports) {
-    if (port.host_port > 0) ports.push_back({.port = port, .of_sidecar = sidecar});
-  }
+         !volume.aws_elastic_block_store && !volume.azure_disk && !volume.iscsi && !volume.rbd &&
+         volume.csi_driver.empty();
 }
 
 std::vector<api::ContainerStatus> StatesOnly(std::vector<api::ContainerStatus> statuses) {
@@ -28,7 +23,43 @@ std::vector<api::ContainerStatus> StatesOnly(std::vector<api::ContainerStatus> s
   return statuses;
 }
 
+bool CannotPull(const api::ContainerStatus& status) {
+  static constexpr auto kReasons = std::to_array<std::string_view>(
+      {"ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName",
+       "RegistryUnavailable", "SignatureValidationFailed"});
+  return status.waiting && std::ranges::count(kReasons, status.waiting->reason) > 0;
+}
+
+void NoteTrouble(const std::vector<api::ContainerStatus>& statuses, const PodSpec& spec,
+                 PodHealth& health) {
+  for (const api::ContainerStatus& status : statuses) {
+    if (status.restart_count == 0 && !status.waiting) continue;
+    const auto container = std::ranges::find_if(
+        spec.containers, [&](const ContainerRecord& one) { return *one.name == status.name; });
+    const bool known = container != spec.containers.end();
+    if (known && CannotPull(status))
+      health.unpullable_images.push_back((*spec.images)[container - spec.containers.begin()]);
+    if (status.restart_count <= 0 || (known && container->role == ContainerRole::kInit)) continue;
+    health.restarts += status.restart_count;
+    health.last_restart = std::max({health.last_restart, status.running_since.value_or(Time()),
+                                    status.last_exit.value_or(Time())});
+  }
+}
+
 }  // namespace
+
+PodResources ResourcesOf(const PodSpec& spec) {
+  api::PodSpec sizes = {.overhead = spec.needs->overhead,
+                        .resources = spec.needs->pod_level_resources};
+  for (const ContainerRecord& container : spec.containers) {
+    (container.role == ContainerRole::kMain ? sizes.containers : sizes.init_containers)
+        .push_back({.resources = {*container.requests, *container.limits},
+                    .restart_policy = container.role == ContainerRole::kSidecar
+                                          ? api::ContainerRestartPolicy::kAlways
+                                          : api::ContainerRestartPolicy::kUnset});
+  }
+  return ResourcesOf(sizes, {});
+}
 
 const api::OwnerReference* PodRecord::Owner() const {
   const auto controller = std::ranges::find_if(*owners, &api::OwnerReference::controller);
@@ -36,14 +67,22 @@ const api::OwnerReference* PodRecord::Owner() const {
   return owners->empty() ? nullptr : &owners->front();
 }
 
-Time PodRecord::ReadySince() const {
+bool PodRecord::IsUnschedulable() const {
+  return !bound && std::ranges::any_of(health->conditions, [](const api::Condition& condition) {
+    return condition.type == "PodScheduled" && condition.status == api::ConditionStatus::kFalse &&
+           condition.reason != "SchedulingGated";
+  });
+}
+
+Time PodRecord::Since(std::string_view type) const {
   const auto& conditions = health->conditions;
-  const auto found = std::ranges::find(conditions, "Ready", &api::Condition::type);
+  const auto found = std::ranges::find(conditions, type, &api::Condition::type);
   return found == conditions.end() ? Time() : ConditionSince(found - conditions.begin());
 }
 
 PodRecord PodRecorder::Record(api::Pod pod) {
   api::ObjectMeta& meta = pod.metadata;
+  Shared<PodSpec> spec = RecordSpec(pod.spec, pod.status);
   std::erase_if(pod.spec.volumes, BearsOnNothing);
   pod.spec.volumes.shrink_to_fit();
   const bool bound = !pod.spec.node_name.empty();
@@ -53,13 +92,14 @@ PodRecord PodRecorder::Record(api::Pod pod) {
       .identity = identities_.Intern(PodLabels{std::move(meta.ns), std::move(meta.labels)}),
       .annotations = annotations_.Intern(std::move(meta.annotations)),
       .owners = owners_.Intern(std::move(meta.owner_references)),
-      .spec = RecordSpec(pod.spec, pod.status),
+      .spec = std::move(spec),
       .volumes = volumes_.Intern(std::move(pod.spec.volumes)),
       .node_name = node_names_.Intern(bound ? pod.spec.node_name : pod.status.nominated_node_name),
       .created = meta.creation_timestamp.value_or(Time()),
       .bound = bound,
       .terminating = meta.deletion_timestamp.has_value(),
       .placed_by_creator = meta.node_name_set_by_creator,
+      .spec_was_edited = meta.generation > 1,
   };
   RecordStatus(pod.status, record);
   return record;
@@ -68,6 +108,7 @@ PodRecord PodRecorder::Record(api::Pod pod) {
 Shared<PodSpec> PodRecorder::RecordSpec(api::PodSpec& spec, const api::PodStatus& status) {
   PodSpec shared = {
       .resources = ResourcesOf(spec, status),
+      .needs = needs_.Intern(NeedsOf(spec)),
       .scheduler_name = scheduler_names_.Intern(
           spec.scheduler_name.empty() ? "default-scheduler" : std::move(spec.scheduler_name)),
       .priority = spec.priority.value_or(0),
@@ -83,17 +124,25 @@ Shared<PodSpec> PodRecorder::RecordSpec(api::PodSpec& spec, const api::PodStatus
                                                    std::move(spec.affinity.pod_anti_affinity),
                                                    std::move(spec.topology_spread_constraints)});
   std::vector<std::string> images;
-  for (api::Container& container : spec.init_containers) {
+  shared.containers.reserve(spec.init_containers.size() + spec.containers.size());
+  const auto add = [&](api::Container& container, ContainerRole role) {
     images.push_back(std::move(container.image));
-    if (container.restart_policy == api::ContainerRestartPolicy::kAlways) {
-      CollectHostPorts(container, shared.host_ports);
+    shared.containers.push_back(
+        {.name = container_names_.Intern(std::move(container.name)),
+         .requests = amounts_.Intern(std::move(container.resources.requests)),
+         .limits = amounts_.Intern(std::move(container.resources.limits)),
+         .role = role,
+         .pull_policy = container.pull_policy});
+    for (const api::ContainerPort& port : container.ports) {
+      if (port.host_port > 0 && role != ContainerRole::kInit)
+        shared.host_ports.push_back({.port = port, .of_sidecar = role == ContainerRole::kSidecar});
     }
+  };
+  for (api::Container& container : spec.init_containers) {
+    const bool sidecar = container.restart_policy == api::ContainerRestartPolicy::kAlways;
+    add(container, sidecar ? ContainerRole::kSidecar : ContainerRole::kInit);
   }
-  for (api::Container& container : spec.containers) {
-    images.push_back(std::move(container.image));
-    container.restart_policy = api::ContainerRestartPolicy::kUnset;
-    CollectHostPorts(container, shared.host_ports);
-  }
+  for (api::Container& container : spec.containers) add(container, ContainerRole::kMain);
   shared.images = images_.Intern(std::move(images));
   return specs_.Intern(std::move(shared));
 }
@@ -109,20 +158,22 @@ void PodRecorder::RecordStatus(api::PodStatus& status, PodRecord& record) {
                      record.created);
   }
   record.condition_delays = condition_delays_.Intern(std::move(delays));
-  record.health = healths_.Intern(PodHealth{
-      .reason = std::move(status.reason),
-      .conditions = std::move(status.conditions),
-      .containers = StatesOnly(std::move(status.container_statuses)),
-      .init_containers = StatesOnly(std::move(status.init_container_statuses)),
-      .ephemeral_containers = StatesOnly(std::move(status.ephemeral_container_statuses)),
-  });
+  PodHealth health = {.reason = std::move(status.reason),
+                      .conditions = std::move(status.conditions)};
+  NoteTrouble(status.init_container_statuses, *record.spec, health);
+  NoteTrouble(status.container_statuses, *record.spec, health);
+  health.containers = StatesOnly(std::move(status.container_statuses));
+  health.init_containers = StatesOnly(std::move(status.init_container_statuses));
+  health.ephemeral_containers = StatesOnly(std::move(status.ephemeral_container_statuses));
+  record.health = healths_.Intern(std::move(health));
 }
 
 void PodRecorder::Sweep() {
   // Specs first, since they hold values of the other pools.
   const auto sweep = [](auto&... pools) { (pools.Sweep(), ...); };
   sweep(specs_, identities_, annotations_, owners_, node_rules_, peer_rules_, images_, volumes_,
-        scheduler_names_, node_names_, healths_, condition_delays_);
+        scheduler_names_, container_names_, amounts_, needs_, node_names_, healths_,
+        condition_delays_);
 }
 
 }  // namespace rebalancer::cluster

@@ -24,7 +24,8 @@ bool IndexesSurvive(const api::PodDisruptionBudget& before, const api::PodDisrup
 template <typename T>
 constexpr bool kIndexed =
     !std::is_same_v<T, DeploymentRecord> && !std::is_same_v<T, api::PriorityClass> &&
-    !std::is_same_v<T, api::ResourceQuota>;
+    !std::is_same_v<T, api::ResourceQuota> && !std::is_same_v<T, api::LimitRange> &&
+    !std::is_same_v<T, ServiceAccountRecord> && !std::is_same_v<T, api::RuntimeClass>;
 
 template <typename T>
 constexpr bool kIsController =
@@ -77,6 +78,12 @@ void Store::WithTable(api::Kind kind, Visit visit) {
       return visit(tables_.priority_classes);
     case kResourceQuota:
       return visit(tables_.quotas);
+    case kLimitRange:
+      return visit(tables_.limit_ranges);
+    case kServiceAccount:
+      return visit(tables_.service_accounts);
+    case kRuntimeClass:
+      return visit(tables_.runtime_classes);
   }
 }
 
@@ -130,7 +137,7 @@ StoreChange Store::Put(api::Object object) {
       record = RecordDeployment(std::get<api::Deployment>(std::move(object)));
     } else if constexpr (std::is_same_v<Record, ServiceRecord>) {
       record = {std::get<api::Service>(std::move(object)).selector};
-    } else {
+    } else if constexpr (!std::is_same_v<Record, ServiceAccountRecord>) {
       record = Trimmed(std::get<Record>(std::move(object)));
     }
     change = PutRecord(table, std::move(key), std::move(record));

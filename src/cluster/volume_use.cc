@@ -35,6 +35,26 @@ std::optional<std::string> ClaimNameOf(const api::Volume& volume, const PodRecor
   return std::nullopt;
 }
 
+const api::PersistentVolumeClaim* ClaimOf(const Store& store, const api::Volume& volume,
+                                          const PodRecord& pod) {
+  const std::optional<std::string> name = ClaimNameOf(volume, pod);
+  return name ? Lookup(store.tables().claims, pod.ns(), *name) : nullptr;
+}
+
+bool IsShareable(const Store& store, const api::Volume& volume, const PodRecord& pod) {
+  if (!volume.persistent_volume_claim) return !IsExclusiveDisk(volume) && !volume.azure_disk;
+  const api::PersistentVolumeClaim* claim = ClaimOf(store, volume, pod);
+  if (claim == nullptr) return false;
+  // The attach controller goes by the volume's modes, which may be wider than the claim's.
+  const api::PersistentVolume* behind = Lookup(store.tables().volumes, "", claim->volume_name);
+  const auto& modes = behind != nullptr && !behind->access_modes.empty() ? behind->access_modes
+                                                                         : claim->access_modes;
+  const auto has = [&](api::AccessMode mode) { return std::ranges::count(modes, mode) > 0; };
+  using enum api::AccessMode;
+  return has(kReadWriteMany) || (has(kReadOnlyMany) && volume.persistent_volume_claim->read_only) ||
+         !(has(kReadWriteOnce) || has(kReadWriteOncePod) || has(kUnknown));
+}
+
 VolumeUse::VolumeUse(const Store& store, const NodeIndex& nodes)
     : store_(store), node_count_(nodes.size()) {
   for (const auto& [key, csi_node] : store.tables().csi_nodes) {
@@ -56,14 +76,32 @@ VolumeUse::Slots& VolumeUse::SlotsOf(const std::string& driver, NodeId node) {
   return slots_.try_emplace(driver, node_count_).first->second[node];
 }
 
+std::optional<CsiVolume> VolumeUse::CsiVolumeOf(const api::Volume& volume,
+                                                const PodRecord& pod) const {
+  const api::PersistentVolumeClaim* claim = ClaimOf(store_, volume, pod);
+  return claim != nullptr ? CsiVolumeNamed(store_, claim->volume_name) : MigratedDisk(volume);
+}
+
+std::map<NodeId, int32_t> VolumeUse::UsersOf(const api::Volume& volume,
+                                             const PodRecord& pod) const {
+  std::map<NodeId, int32_t> users;
+  // Several claims can lead to one disk.
+  if (const std::optional<CsiVolume> csi = CsiVolumeOf(volume, pod);
+      csi && holders_.contains(*csi)) {
+    for (const auto& [node, holder] : holders_.at(*csi)) {
+      if (holder.pods > 0) users[node] = holder.pods;
+    }
+  } else if (const auto& claim = volume.persistent_volume_claim) {
+    const auto found = claim_users_.find({pod.ns(), claim->claim_name});
+    if (found != claim_users_.end()) users = found->second;
+  }
+  return users;
+}
+
 std::vector<CsiVolume> VolumeUse::CsiVolumesOf(const PodRecord& pod) const {
   std::vector<CsiVolume> found;
   for (const api::Volume& volume : *pod.volumes) {
-    std::optional<CsiVolume> csi = MigratedDisk(volume);
-    if (const auto name = ClaimNameOf(volume, pod)) {
-      const auto* claim = Lookup(store_.tables().claims, pod.ns(), *name);
-      if (claim != nullptr) csi = CsiVolumeNamed(store_, claim->volume_name);
-    }
+    std::optional<CsiVolume> csi = CsiVolumeOf(volume, pod);
     if (csi && std::ranges::count(found, *csi) == 0) found.push_back(*std::move(csi));
   }
   std::ranges::sort(found);
@@ -73,8 +111,9 @@ std::vector<CsiVolume> VolumeUse::CsiVolumesOf(const PodRecord& pod) const {
 void VolumeUse::Count(const PodRecord& pod, NodeId node, int sign) {
   if (pod.volumes->empty()) return;
   for (const api::Volume& volume : *pod.volumes) {
-    if (volume.persistent_volume_claim)
-      claim_users_[{pod.ns(), volume.persistent_volume_claim->claim_name}] += sign;
+    if (!volume.persistent_volume_claim) continue;
+    auto& users = claim_users_[{pod.ns(), volume.persistent_volume_claim->claim_name}];
+    if ((users[node] += sign) == 0) users.erase(node);
   }
   for (const CsiVolume& volume : CsiVolumesOf(pod)) {
     Holder& holder = holders_[volume][node];
@@ -89,7 +128,7 @@ void VolumeUse::Count(const PodRecord& pod, NodeId node, int sign) {
 
 bool VolumeUse::InUse(const ObjectKey& claim) const {
   const auto found = claim_users_.find(claim);
-  return found != claim_users_.end() && found->second > 0;
+  return found != claim_users_.end() && !found->second.empty();
 }
 
 NodeSet VolumeUse::OverLimit(const std::vector<CsiVolume>& volumes, Attachments attachments) const {

@@ -11,7 +11,7 @@ OwnerKind KindOfOwner(const api::OwnerReference& owner) {
     return owner.kind == kind &&
            (owner.api_version.empty() || owner.api_version.starts_with(group));
   };
-  if (is("apps/", "DaemonSet")) return OwnerKind::kDaemonSet;
+  if (IsDaemonSetKind(owner.kind)) return OwnerKind::kDaemonSet;
   if (!owner.controller) return OwnerKind::kOther;
   if (is("apps/", "ReplicaSet")) return OwnerKind::kReplicaSet;
   if (is("apps/", "StatefulSet")) return OwnerKind::kStatefulSet;

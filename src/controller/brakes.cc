@@ -31,7 +31,7 @@ Progress ProgressOf(const cluster::Cluster& cluster, const std::string& key, con
     const cluster::PodRecord& record = *pod->record;
     ready += pod->live() && record.ready ? 1 : 0;
     placed += pod->holds_room() && record.bound ? 1 : 0;
-    fits_nowhere = fits_nowhere || IsUnschedulable(record);
+    fits_nowhere = fits_nowhere || record.IsUnschedulable();
   }
   if (ready >= wanted) return Progress::kDone;
   if (placed >= wanted) return Progress::kStarting;
@@ -43,9 +43,7 @@ Progress ProgressOf(const cluster::Cluster& cluster, const std::string& key, con
 std::optional<Hold> CheckSchedule(const policy::Pacing& pacing, bool paused, Time now) {
   if (pacing.paused)
     return Hold{HoldReason::kPaused, "paused by the policy", "remove rebalancer.paused"};
-  if (paused)
-    return Hold{HoldReason::kPaused, "paused by the ConfigMap rebalancer-state",
-                "set its key `paused` to \"false\""};
+  if (paused) return Hold{HoldReason::kPaused, "the cluster is paused", "run `rebalancer resume`"};
   if (policy::IsInside(pacing.time_windows, now)) return std::nullopt;
   return Hold{HoldReason::kOutsideWindow, "outside the policy's time windows",
               "wait for the next window"};
@@ -60,14 +58,6 @@ Hold MissingReplacement(const std::string& workload) {
 
 Hold BackgroundEviction() {
   return {HoldReason::kReplicasOnTheirWay, "an eviction goes on in the background", "wait"};
-}
-
-bool IsUnschedulable(const cluster::PodRecord& pod) {
-  return !pod.bound &&
-         std::ranges::any_of(pod.health->conditions, [](const api::Condition& condition) {
-           return condition.type == "PodScheduled" &&
-                  condition.status == api::ConditionStatus::kFalse;
-         });
 }
 
 void ReviewOpenMoves(Memory& memory, const cluster::Cluster& cluster, const policy::Pacing& pacing,

@@ -16,9 +16,6 @@ planner::Hold MissingReplacement(const std::string& workload);
 
 planner::Hold BackgroundEviction();
 
-// Whether the scheduler has looked at the pod and found no node.
-bool IsUnschedulable(const cluster::PodRecord& pod);
-
 // Looks at what became of the moves that earlier runs left open: closes those that have ended,
 // backs off from those that took too long, and holds what must wait for the rest.
 void ReviewOpenMoves(Memory& memory, const cluster::Cluster& cluster, const policy::Pacing& pacing,

@@ -34,8 +34,7 @@ bool LandsOn(const scheduler::Prediction& prediction, cluster::NodeId node) {
 // had.
 bool HasNewClaim(const cluster::Store& store, const cluster::PodRecord& pod) {
   return std::ranges::any_of(*pod.volumes, [&](const api::Volume& volume) {
-    const auto name = cluster::ClaimNameOf(volume, pod);
-    const auto* claim = name ? cluster::Lookup(store.tables().claims, pod.ns(), *name) : nullptr;
+    const auto* claim = cluster::ClaimOf(store, volume, pod);
     return claim != nullptr && claim->metadata.creation_timestamp >= pod.created - 1min;
   });
 }

@@ -28,7 +28,7 @@ constexpr auto kLongestOutage = 60s;
 // How long we wait, with nothing else to do, for a budget that others have spent or for our victims
 // to free their room.
 constexpr auto kLongestIdleWait = 35s;
-constexpr auto kMemoryInterval = 5s;
+constexpr auto kMemoryInterval = 2s;
 constexpr auto kOldestView = 500ms;
 // A connection can die silently, so we evict only on watches that were opened this recently.
 constexpr auto kOldestWatch = 30s;
@@ -293,6 +293,7 @@ Result<planner::Circumstances> BeginCycle(Session& session, Clock::time_point be
   ASSIGN_OR_RETURN(planner::Circumstances circumstances,
                    GatherCircumstances(PresentOrigin(session), session.policy, &session.client));
   circumstances.focus = session.options.focus;
+  session.others_memory.Impose(circumstances);
   return circumstances;
 }
 

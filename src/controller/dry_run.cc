@@ -11,13 +11,13 @@
 namespace rebalancer::controller {
 
 Status ReadMemoryInto(api::Origin& origin, kube::ApiClient& client,
-                      const std::string& state_namespace) {
-  ASSIGN_OR_RETURN(std::optional<StoredMemory> stored, MemoryStore(state_namespace).Read(client));
-  if (!stored) return absl::OkStatus();
+                      const std::optional<std::string>& state_namespace) {
+  ASSIGN_OR_RETURN(const StoredMemory stored, MemoryStore(state_namespace).Read(client));
+  Memory memory = stored.own.value_or(Memory());
+  memory.Include(stored.of_others);
   // Written anew, so that a snapshot holds nothing of it that we do not read.
-  ASSIGN_OR_RETURN(const Memory memory, Recall(stored->text));
   origin.memory = memory == Memory() ? "" : FormatMemory(memory);
-  origin.paused = stored->paused;
+  origin.paused = !stored.paused_in.empty();
   return absl::OkStatus();
 }
 

@@ -93,7 +93,7 @@ Sighting Flight::LookWhilePlacing(const cluster::PodRecord* replacement) {
     return kind_ == Replacement::kNone || now > began_ + kPatience ? Sighting::kOver
                                                                    : Sighting::kNothingNew;
 
-  const bool unschedulable = replacement != nullptr && IsUnschedulable(*replacement);
+  const bool unschedulable = replacement != nullptr && replacement->IsUnschedulable();
   if (unschedulable && kind_ == Replacement::kAwaitsNode) return Sighting::kOver;
   // The victim's departure may yet bring the room, or the quota.
   const bool victim_stays = move_.method == planner::Method::kStartFirst;

@@ -83,6 +83,17 @@ void Memory::NoteRepair(const std::string& workload, int32_t excess_found, Repai
   }
 }
 
+void Memory::Include(const Memory& other) {
+  const auto include = [](auto& ours, const auto& theirs) {
+    for (const auto& [key, note] : theirs) {
+      if (note.rest.until > ours[key].rest.until) ours[key].rest = note.rest;
+    }
+  };
+  include(workloads, other.workloads);
+  include(schedulers, other.schedulers);
+  open_moves.insert(other.open_moves.begin(), other.open_moves.end());
+}
+
 void Memory::Forget(Time now) {
   std::erase_if(workloads,
                 [&](const auto& entry) { return LastActive(entry.second) + kRemembered < now; });

@@ -6,6 +6,7 @@
 #include <glog/logging.h>
 
 #include "rebalancer/base/json_writer.h"
+#include "rebalancer/controller/dry_run.h"
 
 namespace rebalancer::controller {
 namespace {
@@ -14,50 +15,102 @@ constexpr const char* kConfigMapName = "rebalancer-state";
 constexpr const char* kStateKey = "state.json";
 constexpr std::chrono::seconds kMemoryTimeout(10);
 
-}  // namespace
+std::string NameIn(const std::string& ns) { return "the ConfigMap " + ns + "/" + kConfigMapName; }
 
-std::string MemoryStore::Name() const { return "the ConfigMap " + ns_ + "/" + kConfigMapName; }
-
-Result<std::optional<StoredMemory>> MemoryStore::Read(kube::ApiClient& client) {
-  const Result<document::Document> reply =
-      client.SendJson({.path = kube::ResourcePath("v1", "configmaps", ns_, kConfigMapName),
-                       .timeout = kMemoryTimeout});
-  if (absl::IsNotFound(reply.status())) return StoredMemory();
-  if (absl::IsPermissionDenied(reply.status())) {
-    LOG_IF(WARNING, !std::exchange(warned_, true))
-        << "We may not get " << Name() << ", so back-offs and pauses of other runs are not known";
-    return std::nullopt;
-  }
-  RETURN_IF_ERROR(WithContext("reading " + Name(), reply.status()));
-  const document::Value data = reply->Root()["data"];
-  // Whoever writes anything else there means to pause.
-  const std::string paused = absl::AsciiStrToLower(data["paused"].String().value_or(""));
-  return StoredMemory{data[kStateKey].String().value_or(""), !paused.empty() && paused != "false"};
+Result<document::Document> CallConfigMap(kube::ApiClient& client, kube::Method method,
+                                         const std::string& ns, std::string body = "") {
+  return client.SendJson(
+      {.method = method,
+       .path = kube::ResourcePath("v1", "configmaps", ns,
+                                  method == kube::Method::kPost ? "" : kConfigMapName),
+       .body = std::move(body),
+       .timeout = kMemoryTimeout});
 }
 
-Result<bool> MemoryStore::Write(kube::ApiClient& client, const std::string& text) {
+// Whoever writes anything else than "false" there means to pause.
+bool SaysPaused(const document::Document& config_map) {
+  const std::string value =
+      absl::AsciiStrToLower(config_map.Root()["data"]["paused"].String().value_or(""));
+  return !value.empty() && value != "false";
+}
+
+}  // namespace
+
+Status MemoryStore::Locate(kube::ApiClient& client) {
+  if (!namespaces_.empty()) return absl::OkStatus();
+  std::set<std::string> found;
+  if (!home_) {
+    const Result<document::Document> list = client.SendJson(
+        {.path = kube::ResourcePath("v1", "configmaps"),
+         .query = {{"fieldSelector", std::string("metadata.name=") + kConfigMapName}},
+         .timeout = std::chrono::minutes(1)});
+    if (list.ok()) {
+      for (const document::Value& item : list->Root()["items"].Items())
+        found.insert(item["metadata"]["namespace"].String().value_or(""));
+    } else if (!absl::IsPermissionDenied(list.status())) {
+      return WithContext(std::string("looking for the ConfigMap ") + kConfigMapName, list.status());
+    }
+    // Every install reads kube-system's, and its own.
+    home_ = found.size() == 1 ? *found.begin() : kDefaultStateNamespace;
+  }
+  namespaces_ = std::move(found);
+  namespaces_.insert({*home_, kDefaultStateNamespace});
+  return absl::OkStatus();
+}
+
+Result<StoredMemory> MemoryStore::Read(kube::ApiClient& client) {
+  RETURN_IF_ERROR(Locate(client));
+  StoredMemory stored = {.own = Memory()};
+  for (const std::string& ns : namespaces_) {
+    const Result<document::Document> reply = CallConfigMap(client, kube::Method::kGet, ns);
+    if (absl::IsPermissionDenied(reply.status()) && ns == home_) {
+      LOG_IF(WARNING, !std::exchange(warned_, true))
+          << "We may not get " << NameIn(ns)
+          << ", so other runs' back-offs are not known, and only `rebalancer pause` pauses us";
+      stored.own.reset();
+    }
+    if (absl::IsNotFound(reply.status()) || absl::IsPermissionDenied(reply.status())) continue;
+    RETURN_IF_ERROR(WithContext("reading " + NameIn(ns), reply.status()));
+    if (SaysPaused(*reply)) stored.paused_in.insert(ns);
+    Result<Memory> memory = Recall(reply->Root()["data"][kStateKey].String().value_or(""));
+    if (ns == home_) {
+      RETURN_IF_ERROR(WithContext("in " + ns, memory.status()));
+      stored.own = *std::move(memory);
+    } else if (memory.ok()) {
+      stored.of_others.Include(*memory);
+    }
+  }
+  return stored;
+}
+
+Result<bool> MemoryStore::Write(kube::ApiClient& client, const Memory& memory) {
   JsonWriter json;
   json.BeginObject().Field("apiVersion", "v1").Field("kind", "ConfigMap");
   json.BeginObject("metadata").Field("name", kConfigMapName).End();
-  json.BeginObject("data").Field(kStateKey, text).End().End();
-  const auto send = [&](kube::Method method, std::string_view name) {
-    return client
-        .SendJson({.method = method,
-                   .path = kube::ResourcePath("v1", "configmaps", ns_, name),
-                   .body = json.Text(),
-                   .timeout = kMemoryTimeout})
-        .status();
-  };
-  Status written = send(kube::Method::kPatch, kConfigMapName);
-  if (absl::IsNotFound(written)) written = send(kube::Method::kPost, "");
+  json.BeginObject("data").Field(kStateKey, FormatMemory(memory)).End().End();
+  Status written = CallConfigMap(client, kube::Method::kPatch, *home_, json.Text()).status();
+  if (absl::IsNotFound(written))
+    written = CallConfigMap(client, kube::Method::kPost, *home_, json.Text()).status();
   if (absl::IsPermissionDenied(written) || absl::IsNotFound(written)) {
     LOG_IF(WARNING, !std::exchange(warned_, true))
-        << "We cannot write " << Name()
+        << "We cannot write " << NameIn(*home_)
         << ", so later runs will not remember back-offs: " << MessageOf(written);
     return false;
   }
-  RETURN_IF_ERROR(WithContext("writing " + Name(), written));
+  RETURN_IF_ERROR(WithContext("writing " + NameIn(*home_), written));
   return true;
+}
+
+Status MemoryStore::ClearPauses(kube::ApiClient& client) {
+  RETURN_IF_ERROR(Locate(client));
+  for (const std::string& ns : namespaces_) {
+    Result<document::Document> reply = CallConfigMap(client, kube::Method::kGet, ns);
+    if (absl::IsNotFound(reply.status()) || absl::IsPermissionDenied(reply.status())) continue;
+    if (reply.ok() && SaysPaused(*reply))
+      reply = CallConfigMap(client, kube::Method::kPatch, ns, R"({"data":{"paused":null}})");
+    RETURN_IF_ERROR(WithContext("lifting the pause in " + NameIn(ns), reply.status()));
+  }
+  return absl::OkStatus();
 }
 
 Result<Memory> Recall(std::string_view text) {

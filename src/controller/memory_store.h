@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 
 #include "rebalancer/controller/memory.h"
@@ -9,24 +10,31 @@
 namespace rebalancer::controller {
 
 struct StoredMemory {
-  std::string text;
-  bool paused = false;
+  std::optional<Memory> own;        // Unset where we may not read it.
+  Memory of_others;                 // What copies that keep theirs in other namespaces remember.
+  std::set<std::string> paused_in;  // The namespaces whose ConfigMap says `paused`.
 };
 
-// The ConfigMap rebalancer-state. We write only its key state.json; `paused` is the operator's.
+// The ConfigMaps rebalancer-state. We write the key state.json of one, and read the others too.
 class MemoryStore {
  public:
-  explicit MemoryStore(std::string ns) : ns_(std::move(ns)) {}
+  // With a namespace, that one is ours and kube-system's is the other. Without, we look in all.
+  explicit MemoryStore(std::optional<std::string> ns) : home_(std::move(ns)) {}
 
-  // Unset, after one warning, where we may not read it. A missing ConfigMap reads as empty.
-  Result<std::optional<StoredMemory>> Read(kube::ApiClient& client);
-  // False, after one warning, where we may not write it.
-  Result<bool> Write(kube::ApiClient& client, const std::string& text);
+  // A missing ConfigMap reads as empty. A damaged or later format in ours is an error.
+  Result<StoredMemory> Read(kube::ApiClient& client);
+
+  // After a Read. False, after one warning, where we may not write it.
+  Result<bool> Write(kube::ApiClient& client, const Memory& memory);
+
+  // Takes the key `paused` out of them all.
+  Status ClearPauses(kube::ApiClient& client);
 
  private:
-  std::string Name() const;
+  Status Locate(kube::ApiClient& client);
 
-  std::string ns_;
+  std::optional<std::string> home_;
+  std::set<std::string> namespaces_;  // Empty until they are located.
   bool warned_ = false;
 };
 

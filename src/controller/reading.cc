@@ -37,15 +37,16 @@ Result<Reading> ReadSnapshot(std::span<const std::string> paths) {
                    api::ReadSnapshots(paths, Into(*reading.store)));
   reading.origin = summary.origin;
   MarkForbidden(reading);
-  if (summary.own_snapshot) return reading;
   for (const api::KindInfo& info : api::AllKinds()) {
-    if (summary.Saw(info.kind)) continue;
-    if (IsEssential(info.kind)) {
+    if (summary.Saw(info.kind) ||
+        reading.store->coverage(info.kind) == cluster::Coverage::kForbidden)
+      continue;
+    if (IsEssential(info.kind) && !summary.own_snapshot) {
       return absl::FailedPreconditionError(fmt::format(
           "the snapshot holds no {}; take one with `rebalancer snapshot`", info.resource));
     }
     reading.store->SetCoverage(info.kind, cluster::Coverage::kAbsent);
-    reading.absent.push_back(info.kind);
+    if (!summary.own_snapshot) reading.absent.push_back(info.kind);
   }
   return reading;
 }

@@ -104,10 +104,10 @@ class Runner {
       session_.metrics.SetLeading(false);
       health_.ExpectNothing();
     };
-    Result<bool> leading =
-        session_.lease.Acquire(session_.options.interval ? Lease::Patience::kWaitForEver
-                                                         : Lease::Patience::kGiveUpOnLiveHolder,
-                               stand_by);
+    Result<bool> leading = session_.lease.Acquire(session_.options.interval
+                                                      ? Leadership::Patience::kWaitForEver
+                                                      : Leadership::Patience::kGiveUpOnLiveHolder,
+                                                  stand_by);
     session_.metrics.SetLeading(leading.value_or(false));
     return leading;
   }

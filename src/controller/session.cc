@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "rebalancer/controller/pause.h"
+
 namespace rebalancer::controller {
 namespace {
 
@@ -16,10 +18,14 @@ void AdoptNews(const Notes& before, const Notes& after, Notes& ours) {
 }  // namespace
 
 Status Session::Recollect() {
-  ASSIGN_OR_RETURN(const std::optional<StoredMemory> stored, memory_store.Read(client));
-  if (!stored) return absl::OkStatus();
-  paused = stored->paused;
-  ASSIGN_OR_RETURN(Memory found, Recall(stored->text));
+  ASSIGN_OR_RETURN(StoredMemory stored, memory_store.Read(client));
+  const Result<bool> annotated = IsPaused(client);
+  pause_is_unreadable = absl::IsPermissionDenied(annotated.status());
+  if (!pause_is_unreadable) RETURN_IF_ERROR(annotated.status());
+  paused = annotated.value_or(false) || !stored.paused_in.empty();
+  others_memory = std::move(stored.of_others);
+  if (!stored.own) return absl::OkStatus();
+  Memory& found = *stored.own;
   if (memory == stored_memory) {
     memory = found;
   } else {
@@ -35,7 +41,7 @@ Status Session::Recollect() {
 Status Session::Remember(kube::ApiClient& through) {
   memory.Forget(Now());
   if (memory == stored_memory) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const bool written, memory_store.Write(through, FormatMemory(memory)));
+  ASSIGN_OR_RETURN(const bool written, memory_store.Write(through, memory));
   if (written) stored_memory = memory;
   return absl::OkStatus();
 }

@@ -6,7 +6,7 @@
 
 #include "events.h"
 #include "last_plan.h"
-#include "lease.h"
+#include "leadership.h"
 #include "memory_store.h"
 #include "metrics.h"
 #include "rebalancer/controller/memory.h"
@@ -23,14 +23,16 @@ struct Session {
   policy::Policy policy;
   Metrics& metrics;
   kube::ApiClient client{credentials, cancellation};
-  Lease lease{credentials, options.lease, cancellation};
+  Leadership lease{credentials, options.lease, cancellation};
   Events events{client};
   MemoryStore memory_store{options.state_namespace};
   std::unique_ptr<Mirror> mirror;
   Memory memory;
   // What the ConfigMap holds. Where it cannot be written, `memory` lives on in this process alone.
   Memory stored_memory;
+  Memory others_memory;
   bool paused = false;
+  bool pause_is_unreadable = false;
   std::optional<LastPlan> last_plan;
 
   // Reads the ConfigMap, and keeps what we have not been able to write.

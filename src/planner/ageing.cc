@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "checks.h"
 #include "rebalancer/api/annotations.h"
 
 namespace rebalancer::planner {
@@ -41,7 +42,8 @@ bool MayChangeWithTime(const cluster::Store& store, const Settings& settings, Ti
     const Duration shielded =
         shield != nullptr ? ParseDuration(*shield).value_or(min_age) : min_age;
     return (pod->started && runs(*pod->started, std::max(min_age, shielded))) ||
-           (min_ready > Duration::zero() && runs(pod->ReadySince(), min_ready));
+           (min_ready > Duration::zero() && runs(pod->ReadySince(), min_ready)) ||
+           SteadyFrom(*pod) > now;
   });
 }
 

@@ -8,9 +8,10 @@
 namespace rebalancer::planner {
 namespace {
 
-int32_t Excess(const cluster::DomainCounts& counts, int32_t replicas,
-               const cluster::Domains& usable) {
+int32_t Excess(const cluster::Census& census, const cluster::Domains& usable) {
   if (usable.count == 0) return 0;
+  const int32_t replicas = census.Total(cluster::Counting::kLive);
+  const cluster::DomainCounts counts = census.By(*usable.topology, cluster::Counting::kLive);
   int32_t excess = 0;
   for (const cluster::DomainId domain : counts.occupied()) {
     excess += std::max(0, counts[domain] - cluster::EvenShare(replicas, usable.count));
@@ -75,6 +76,14 @@ NodeBalance LoadOf(const cluster::Cluster& cluster, const cluster::Topology& zon
           .memory = percent(load.requested.memory, record.allocatable.memory)};
 }
 
+int32_t Excess(const cluster::Workload& workload, const cluster::Domains& usable) {
+  if (workload.census_by_images.empty()) return Excess(workload.census, usable);
+  int32_t excess = 0;
+  for (const auto& [images, replicas] : workload.census_by_images)
+    excess += Excess(replicas, usable);
+  return excess;
+}
+
 WorkloadBalance BalanceOf(const cluster::Cluster& cluster, const cluster::Workload& workload,
                           int32_t replicas) {
   const cluster::NodeIndex& nodes = cluster.nodes();
@@ -92,8 +101,8 @@ WorkloadBalance BalanceOf(const cluster::Cluster& cluster, const cluster::Worklo
       .replicas = replicas,
       .by_zone = std::vector<int32_t>(zones.size()),
       .usable_nodes = usable_nodes.count,
-      .zone_excess = Excess(by_zone, replicas, nodes.DomainsOf(zones, usable)),
-      .node_excess = Excess(by_node, replicas, usable_nodes),
+      .zone_excess = Excess(workload, nodes.DomainsOf(zones, usable)),
+      .node_excess = Excess(workload, usable_nodes),
       .example = pod.record,
   };
   if (balance.zone_excess > 0) balance.full_zones = FullZones(cluster, pod, by_zone, replicas);

@@ -25,12 +25,16 @@ struct Roll {
   int32_t live = 0;
   int32_t ready = 0;
   int32_t settled = 0;  // Ready for minReadySeconds.
+  int32_t steady = 0;   // And up for as long as its restarts call for.
   int32_t waiting = 0;
   int32_t terminating = 0;
   const cluster::Pod* newest = nullptr;
 
   static Roll Of(const cluster::Workload& workload, Time now);
 };
+
+// When a Ready pod will have stayed up long enough to be relied on. For most, that is long past.
+Time SteadyFrom(const cluster::PodRecord& pod);
 
 // The `evict` annotation, which waives most protections.
 bool ConsentsToEviction(const cluster::PodRecord& pod);
@@ -48,12 +52,9 @@ struct BudgetVerdict {
 };
 BudgetVerdict CheckBudgets(const Facts& facts, const cluster::Pod& pod, Method method);
 
-// Names a quota that would refuse the replacement. Scopes are not read, so any quota counts.
-std::optional<std::string> QuotaWithoutRoom(const cluster::Store& store,
-                                            const cluster::PodRecord& pod, Method method);
-
 Method MethodFor(const Facts& facts, const cluster::Pod& pod);
 std::optional<Hold> CheckStartFirst(const Facts& facts, const cluster::Pod& pod);
+Hold CannotStartFirst(std::string_view why);
 
 Hold MissingPermission(api::Kind kind, std::string_view needed_for);
 

@@ -46,6 +46,8 @@ std::string_view RemedyFor(Rejection reason) {
     case Rejection::kClaimInUse:
     case Rejection::kClaimUnusable:
       return "check its claim";
+    case Rejection::kNodeFeature:
+      return "upgrade the nodes, or turn the feature on there";
     case Rejection::kSpreadKeyMissing:
       return "label the nodes";
     default:

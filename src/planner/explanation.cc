@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "admission.h"
+
 namespace rebalancer::planner {
 namespace {
 
@@ -41,7 +43,11 @@ void ExplainNodes(const scheduler::Scheduler& scheduler, const scheduler::Incomi
 Explanation ExplainPod(cluster::Cluster& cluster, const cluster::Pod& pod, const Settings& settings,
                        Circumstances circumstances) {
   const scheduler::Scheduler scheduler(cluster, settings.scheduler, circumstances.release);
-  const scheduler::Incoming incoming = scheduler::Incoming::Like(pod);
+  scheduler::Incoming incoming = scheduler::Incoming::Like(pod);
+  if (pod.live()) {
+    const auto admitted = Admit(cluster, pod, pod.spec());
+    if (const auto* spec = std::get_if<const cluster::PodSpec*>(&admitted)) incoming.spec = *spec;
+  }
   const bool modelled = settings.scheduler.Find(*pod.spec().scheduler_name) != nullptr;
   Explanation explanation = {.pod = pod.record, .unknown = scheduler.WhyUnpredictable(incoming)};
   // Before the planner is attached, since that puts waiting pods on nodes.

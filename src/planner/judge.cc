@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "admission.h"
 #include "rebalancer/scheduler/waiting_pods.h"
 #include "rebalancer/strategies/declared_rules.h"
 #include "weighings.h"
@@ -51,6 +52,21 @@ Odds OddsOf(const scheduler::Prediction& prediction, const Scales& scales,
   return odds;
 }
 
+bool IsOnlyReadyReplica(const cluster::Pod& pod, const Roll& roll) {
+  if (!pod.ready || roll.ready == 1) return pod.ready;
+  // An operator's other pods may do another job.
+  return pod.workload->kind == cluster::OwnerKind::kOther &&
+         std::ranges::none_of(pod.workload->pods, [&](const cluster::Pod* other) {
+           return other != &pod && other->live() && other->ready &&
+                  other->spec().images == pod.spec().images;
+         });
+}
+
+// A pod that serves nothing is cleaned up wherever its replacement goes.
+bool NeedsNoLanding(const cluster::Pod& pod, std::span<const Claim> claims) {
+  return claims.front().measure == Measure::kNone && !pod.ready;
+}
+
 Hold Endangers(Measure measure, std::string_view when) {
   return {HoldReason::kWouldBreakRule,
           fmt::format("{}it could land against {}", when, Describe(measure)),
@@ -66,6 +82,7 @@ Judge::Judge(cluster::Cluster& cluster, const Settings& settings,
       strategies_(strategies),
       tally_(tally),
       scheduler_(cluster, settings.scheduler, circumstances.release),
+      hazards_(cluster),
       visible_(cluster.nodes().Matching(settings.node_selector)) {
   const cluster::NodeIndex& nodes = cluster.nodes();
   size_t unready = 0;
@@ -106,11 +123,13 @@ std::optional<Hold> Judge::CheckClaim(const cluster::Pod& pod, const Roll& roll,
   const Protections& protections = claim.by->profile->protections;
   if (auto hold = CheckProtections(facts_, protections, pod, roll)) return hold;
   if (auto hold = CheckOwner(facts_, pod, claim.measure, roll)) return hold;
-  if (TierOf(claim.measure) > strategies::Tier::kHardRules && pod.ready && roll.ready == 1 &&
+  if (claim.measure != Measure::kNone && IsOnlyReadyReplica(pod, roll) &&
       protections.min_replicas != 1 && method == Method::kEvict &&
       !ConsentsToEviction(*pod.record)) {
     return Hold{HoldReason::kLastReadyReplica, "it is the only Ready replica",
-                "set rebalancer.startFirst, or minReplicas: 1"};
+                pod.workload->Deployment(facts_.cluster.store()) != nullptr
+                    ? "set rebalancer.startFirst, or minReplicas: 1"
+                    : "set minReplicas: 1"};
   }
   return std::nullopt;
 }
@@ -130,10 +149,6 @@ std::optional<Hold> Judge::Screen(const cluster::Pod& pod, const Roll& roll,
   if (claims.empty()) return first_hold;
   if (method == Method::kStartFirst) {
     if (auto hold = CheckStartFirst(facts_, pod)) return hold;
-  } else if (auto quota = QuotaWithoutRoom(facts_.cluster.store(), *pod.record, method);
-             quota && pod.ready) {
-    return Hold{HoldReason::kWouldStayPending, "its replacement would be refused: " + *quota,
-                "raise the quota"};
   }
   // A spent budget is reported only for a move that is worth waiting for.
   if (auto hold = CheckBudgets(facts_, pod, method).hold;
@@ -142,9 +157,13 @@ std::optional<Hold> Judge::Screen(const cluster::Pod& pod, const Roll& roll,
   return tally_.Check(facts_.cluster.nodes().NameOf(pod.node), pod.record->ns());
 }
 
-Scales Judge::ScalesFor(const cluster::Pod& pod, std::span<const Claim> claims) const {
+Scales Judge::ScalesFor(const cluster::Pod& pod, const cluster::PodSpec& spec,
+                        std::span<const Claim> claims) const {
   cluster::Trial trial(scheduler_.cluster());
-  trial.SetPresence(pod, cluster::Presence::kGone);
+  cluster::PodState lifted = pod.state();
+  lifted.presence = cluster::Presence::kGone;
+  lifted.admitted = &spec;
+  trial.SetState(pod, lifted);
   std::vector<strategies::Gauge> gauges;
   strategies::AddDeclaredGauges(facts_.cluster, pod, gauges);
   for (const ActiveStrategy& active : strategies_) {
@@ -163,21 +182,40 @@ const Destinations& Judge::DestinationsFor(const Claim& claim) const {
       .first->second;
 }
 
+scheduler::Victim Judge::TimingOf(const Decision& decision) const {
+  return decision.method == Method::kStartFirst
+             ? scheduler::Victim::kReleased
+             : scheduler::TimingOfEviction(*decision.pod, facts_.settings.grace_period_seconds);
+}
+
+std::optional<Hold> Judge::CheckQuotas(const Decision& decision) const {
+  const scheduler::Victim timing = TimingOf(decision);
+  const cluster::Store& store = facts_.cluster.store();
+  const auto refusal = [&](Overlap overlap) {
+    return QuotaRefusal(store, *decision.pod, *decision.spec, overlap);
+  };
+  const auto why = refusal(timing == scheduler::Victim::kGone ? Overlap::kVictimHasGone
+                                                              : Overlap::kVictimStillCounts);
+  if (!why) return std::nullopt;
+  // Once the victim has gone, its ReplicaSet has backed off, and tries again only much later.
+  return Hold{timing == scheduler::Victim::kReleased ? HoldReason::kCannotStartFirst
+                                                     : HoldReason::kWouldStayPending,
+              fmt::format("its replacement would be refused{}: {}",
+                          refusal(Overlap::kVictimHasGone) ? "" : " while this pod is there", *why),
+              "make the quota admit one more such pod"};
+}
+
 // Fills in the decision for a replacement of the given spec.
 std::optional<Hold> Judge::Predict(const scheduler::Incoming& incoming,
                                    std::span<const Claim> claims, Decision& decision) const {
   const cluster::Pod& pod = *incoming.pod;
-  const bool needs_no_landing = claims.front().measure == Measure::kNone && !pod.ready;
+  const bool needs_no_landing = NeedsNoLanding(pod, claims);
   decision.replacement = Replacement::kUnpredicted;
   if (auto why = scheduler_.WhyUnpredictable(incoming)) {
     if (needs_no_landing) return std::nullopt;
     return Hold{HoldReason::kCannotTell, std::move(why->what), std::move(why->remedy)};
   }
-  const scheduler::Victim timing =
-      decision.method == Method::kStartFirst
-          ? scheduler::Victim::kReleased
-          : scheduler::TimingOfEviction(pod, facts_.settings.grace_period_seconds);
-  scheduler::Forecast forecast = ForecastReplacement(scheduler_, incoming, timing);
+  scheduler::Forecast forecast = ForecastReplacement(scheduler_, incoming, TimingOf(decision));
   if (forecast.preempts)
     return Hold{HoldReason::kWouldPreempt, "its replacement would push out a pod of lower priority",
                 "add room"};
@@ -204,12 +242,16 @@ std::optional<Hold> Judge::Predict(const scheduler::Incoming& incoming,
   if (!odds.likeliest_gain || odds.gain < needed)
     return Diagnose({scheduler_, incoming, forecast, scales, destinations, odds.gain}, detail_);
   if (odds.broken_rule) return Endangers(*odds.broken_rule, "");
+  const std::vector<StartHazard> hazards = hazards_.For(pod, *incoming.spec);
+  const cluster::NodeIndex& nodes = facts_.cluster.nodes();
+  if (auto hold = CheckLandings(hazards, forecast.likely, decision.method, nodes)) return hold;
   if (forecast.unlikely) {
     constexpr std::string_view kWhen = "if the timing differs, ";
     if (forecast.unlikely->landings.empty()) {
       return Hold{HoldReason::kWouldStayPending,
                   fmt::format("{}its replacement would stay Pending", kWhen), "add room"};
     }
+    if (auto hold = CheckLandings(hazards, *forecast.unlikely, decision.method, nodes)) return hold;
     const Odds other = OddsOf(*forecast.unlikely, scales, destinations);
     if (other.broken_rule || 1 - other.loss < needed)
       return Endangers(other.broken_rule ? *other.broken_rule : *other.worsened, kWhen);
@@ -224,20 +266,37 @@ std::optional<Hold> Judge::Predict(const scheduler::Incoming& incoming,
   return std::nullopt;
 }
 
+std::optional<Hold> Judge::CheckReplacement(const Roll& roll, std::span<const Claim> claims,
+                                            Decision& decision) const {
+  const cluster::Pod& pod = *decision.pod;
+  // Webhooks may have changed since the victim was made; the newest sibling shows how.
+  const cluster::PodSpec& recent = pod.workload->IsReplicated() ? roll.newest->spec() : pod.spec();
+  auto admitted = Admit(facts_.cluster, pod, recent);
+  if (auto* hold = std::get_if<Hold>(&admitted)) return std::move(*hold);
+  decision.spec = std::get<const cluster::PodSpec*>(admitted);
+  if (auto hold = CheckClaimedData(facts_.cluster, pod)) return hold;
+  if (!NeedsNoLanding(pod, claims)) {
+    if (auto hold = CheckGates(pod)) return hold;
+    if (auto hold = CheckQuotas(decision)) return hold;
+  }
+
+  // The move must hold for each. The last is the likeliest, so its landing is the one that stands.
+  const cluster::PodSpec* previous = nullptr;
+  for (const cluster::PodSpec* spec : {&pod.spec(), &recent, decision.spec}) {
+    if (spec == previous) continue;
+    if (previous == nullptr || spec != &recent) decision.scales = ScalesFor(pod, *spec, claims);
+    previous = spec;
+    decision.forecast.reset();
+    if (auto hold = Predict({&pod, spec, pod.identity}, claims, decision)) return hold;
+  }
+  return std::nullopt;
+}
+
 Verdict Judge::Weigh(const cluster::Pod& pod, const Roll& roll,
                      std::span<const Claim> claims) const {
   Decision decision = {.pod = &pod, .claim = claims.front(), .method = MethodFor(facts_, pod)};
   if (pod.live() && pod.workload->kind != cluster::OwnerKind::kNone) {
-    decision.scales = ScalesFor(pod, claims);
-    if (auto hold = Predict(scheduler::Incoming::Like(pod), claims, decision))
-      return *std::move(hold);
-    // Admission may have changed since the victim was made; the newest sibling shows how. It is the
-    // likelier spec, so its landing is the one that stands.
-    if (pod.workload->IsReplicated() && roll.newest->record->spec != pod.record->spec) {
-      decision.forecast.reset();
-      if (auto hold = Predict({&pod, &roll.newest->spec(), pod.identity}, claims, decision))
-        return *std::move(hold);
-    }
+    if (auto hold = CheckReplacement(roll, claims, decision)) return *std::move(hold);
   }
   BudgetVerdict budget = CheckBudgets(facts_, pod, decision.method);
   if (budget.hold) return *std::move(budget.hold);
@@ -252,7 +311,8 @@ void Judge::Assume(const Decision& decision, cluster::Trial& trial) const {
                             .presence = cluster::Presence::kLive,
                             .ready = true,
                             .replacement = true,
-                            .identity = pod.identity};
+                            .identity = pod.identity,
+                            .admitted = decision.spec};
   if (decision.replacement == Replacement::kPredicted) {
     if (decision.forecast->timing == scheduler::Victim::kGone)
       Depart(scheduler_, pod, scheduler::Victim::kGone, trial);

@@ -12,6 +12,7 @@
 #include "diagnosis.h"
 #include "rebalancer/planner/decision.h"
 #include "rebalancer/scheduler/scheduler.h"
+#include "start_hazards.h"
 #include "tally.h"
 
 namespace rebalancer::planner {
@@ -48,7 +49,12 @@ class Judge {
   std::optional<Hold> CheckClaim(const cluster::Pod& pod, const Roll& roll, const Claim& claim,
                                  Method method) const;
   const Destinations& DestinationsFor(const Claim& claim) const;
-  Scales ScalesFor(const cluster::Pod& pod, std::span<const Claim> claims) const;
+  Scales ScalesFor(const cluster::Pod& pod, const cluster::PodSpec& spec,
+                   std::span<const Claim> claims) const;
+  scheduler::Victim TimingOf(const Decision& decision) const;
+  std::optional<Hold> CheckQuotas(const Decision& decision) const;
+  std::optional<Hold> CheckReplacement(const Roll& roll, std::span<const Claim> claims,
+                                       Decision& decision) const;
   std::optional<Hold> Predict(const scheduler::Incoming& incoming, std::span<const Claim> claims,
                               Decision& decision) const;
 
@@ -56,6 +62,7 @@ class Judge {
   const std::vector<ActiveStrategy>& strategies_;
   const Tally& tally_;
   scheduler::Scheduler scheduler_;
+  StartHazards hazards_;
   cluster::NodeSet visible_;
   std::optional<Hold> outage_;
   Detail detail_ = Detail::kInWords;

@@ -22,20 +22,25 @@ Hold RollingOut() {
 std::optional<Hold> CheckOwnerKind(const Facts& facts, const cluster::Pod& pod,
                                    strategies::Measure measure) {
   const cluster::Workload& workload = *pod.workload;
-  if (measure == strategies::Measure::kNone || workload.IsReplicated()) return std::nullopt;
+  // A StatefulSet's pods differ in role, and an operator that owns one may have made this its
+  // primary.
+  const bool has_operator = workload.kind == OwnerKind::kStatefulSet &&
+                            workload.controller != nullptr && workload.controller->parent;
+  if (measure == strategies::Measure::kNone || (workload.IsReplicated() && !has_operator))
+    return std::nullopt;
+  const std::string& kind = has_operator ? workload.controller->parent->kind : workload.owner.kind;
   if (workload.kind == OwnerKind::kNone)
     return Unknowable("has no owner, so nothing would replace it", "run it from a Deployment");
   if (!IsBalancing(measure) || workload.kind == OwnerKind::kDaemonSet ||
       ConsentsToEviction(*pod.record) ||
-      std::ranges::count(facts.settings.movable_owner_kinds, workload.owner.kind) > 0) {
+      std::ranges::count(facts.settings.movable_owner_kinds, kind) > 0) {
     return std::nullopt;
   }
-  const std::string remedy =
-      fmt::format("add {} to rebalancer.movableOwnerKinds", workload.owner.kind);
+  const std::string remedy = fmt::format("add {} to rebalancer.movableOwnerKinds", kind);
   if (workload.kind == OwnerKind::kJob)
     return Hold{HoldReason::kRunningJob, "a Job's pod: eviction would use up a retry", remedy};
-  return Hold{HoldReason::kUnknownOwner,
-              fmt::format("owned by an operator (kind {})", workload.owner.kind), remedy};
+  return Hold{HoldReason::kUnknownOwner, fmt::format("owned by an operator (kind {})", kind),
+              remedy};
 }
 
 // Admission may add to a template, but what the template asks for must be in the pod.
@@ -61,7 +66,7 @@ std::optional<Hold> CheckRevision(const cluster::Pod& pod,
   const bool rolls = update.strategy == api::UpdateStrategy::kRollingUpdate;
   const bool held_back = rolls && ordinal < int64_t{update.first_ordinal} + update.partition;
   const std::string& next = held_back ? update.current_revision : update.update_revision;
-  const std::string* revision = api::Find(pod.record->identity->labels, "controller-revision-hash");
+  const std::string* revision = api::Find(pod.record->identity->labels, cluster::kRevisionLabel);
   if (rolls && update.partition == 0 && update.current_revision != update.update_revision)
     return RollingOut();
   if (revision == nullptr || next.empty() || *revision == next) return std::nullopt;
@@ -83,21 +88,24 @@ std::optional<Hold> CheckTemplate(const Facts& facts, const cluster::Pod& pod) {
                              : api::Kind::kReplicationController;
   if (owner == nullptr && facts.cluster.store().coverage(kind) != cluster::Coverage::kComplete) {
     // A Deployment never edits a ReplicaSet's template, so its pods tell what comes next.
-    if (workload.family != nullptr) return std::nullopt;
+    // Not so one that was resized or let through a gate.
+    if (workload.family != nullptr && !pod.record->spec_was_edited) return std::nullopt;
     return MissingPermission(kind, "knowing what would replace the pod");
   }
   if (owner == nullptr || owner->terminating)
     return Unknowable("its owner is gone or being deleted, so nothing would replace it",
                       "none needed");
   if (owner->update) return CheckRevision(pod, *owner->update);
-  if (owner->pod_template->spec != nullptr &&
+  // With no Deployment above it, its template can be edited without a rollout.
+  if (!owner->parent && owner->pod_template->spec != nullptr &&
       !CouldComeFrom(pod.spec(), *owner->pod_template->spec)) {
     return Unknowable("its owner's template has changed since it was made", "replace the old pods");
   }
   return std::nullopt;
 }
 
-std::optional<Hold> CheckReplicas(const cluster::Workload& workload, const Roll& roll) {
+std::optional<Hold> CheckReplicas(const cluster::Workload& workload, const Roll& roll,
+                                  strategies::Measure measure) {
   // A DaemonSet's pods serve their own nodes, and a Job's need not be Ready.
   if (workload.kind == OwnerKind::kDaemonSet ||
       (workload.kind == OwnerKind::kJob && roll.waiting == 0))
@@ -110,13 +118,33 @@ std::optional<Hold> CheckReplicas(const cluster::Workload& workload, const Roll&
   // Without the owner we cannot tell whether a pod that is leaving has been replaced.
   if (workload.controller == nullptr && roll.terminating > 0)
     return Hold{HoldReason::kReplicasOnTheirWay, "one of its pods is terminating", "wait"};
-  if (roll.settled == wanted) return std::nullopt;
+  if (roll.settled == wanted) {
+    if (roll.steady == wanted || measure == strategies::Measure::kNone) return std::nullopt;
+    return Hold{HoldReason::kReplicasOnTheirWay,
+                fmt::format("only {} of its {} replicas have stayed up: the rest have just "
+                            "restarted or been unready",
+                            roll.steady, wanted),
+                "wait, or mend the other replicas"};
+  }
   return Hold{HoldReason::kReplicasOnTheirWay,
               fmt::format("only {} of its {} replicas are available", roll.settled, wanted),
               "wait, or mend the other replicas"};
 }
 
 }  // namespace
+
+Time SteadyFrom(const cluster::PodRecord& pod) {
+  // After this long the kubelet, too, forgets a container's crashes.
+  constexpr std::chrono::minutes kLongestProof(10);
+  const Time ready = pod.ReadySince();
+  if (const int64_t restarts = pod.health->restarts; restarts > 0)
+    return std::max(ready, pod.health->last_restart) +
+           std::min(std::chrono::minutes(restarts), kLongestProof);
+  // A pod that turned Ready this long after it began has been failing its readiness probe.
+  const bool flapped = pod.started && ready > *pod.started + kLongestProof &&
+                       ready > pod.Since("PodScheduled") + kLongestProof;
+  return flapped ? ready + std::chrono::minutes(1) : Time();
+}
 
 Roll Roll::Of(const cluster::Workload& workload, Time now) {
   const std::chrono::seconds min_ready(
@@ -128,14 +156,16 @@ Roll Roll::Of(const cluster::Workload& workload, Time now) {
   for (const cluster::Pod* pod : workload.pods) {
     roll.all += pod->presence != cluster::Presence::kGone ? 1 : 0;
     roll.terminating += pod->presence == cluster::Presence::kTerminating ? 1 : 0;
-    roll.waiting += pod->presence == cluster::Presence::kWaiting ? 1 : 0;
+    roll.waiting += pod->unscheduled() ? 1 : 0;
     if (!pod->live()) continue;
     ++roll.live;
     if (roll.newest == nullptr || age_order(roll.newest) < age_order(pod)) roll.newest = pod;
     if (!pod->ready) continue;
     ++roll.ready;
-    if (min_ready.count() == 0 || pod->replacement || pod->record->ReadySince() + min_ready <= now)
-      ++roll.settled;
+    if (min_ready.count() > 0 && !pod->replacement && pod->record->ReadySince() + min_ready > now)
+      continue;
+    ++roll.settled;
+    if (pod->replacement || SteadyFrom(*pod->record) <= now) ++roll.steady;
   }
   return roll;
 }
@@ -150,7 +180,7 @@ std::optional<Hold> CheckOwner(const Facts& facts, const cluster::Pod& pod,
   if (pod.workload->IsRollingOut(facts.cluster.store())) return RollingOut();
   // A pod that serves nothing may leave a node that it should not be on.
   if (!pod.ready && !IsBalancing(measure)) return std::nullopt;
-  return CheckReplicas(*pod.workload, roll);
+  return CheckReplicas(*pod.workload, roll, measure);
 }
 
 }  // namespace rebalancer::planner

@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
 
@@ -33,14 +35,28 @@ Hold ByAnnotation(std::string_view key) {
   return Protected(fmt::format("annotated {}", key), "remove the annotation");
 }
 
-bool SaysFalse(const std::string* value) {
-  return value != nullptr && absl::AsciiStrToLower(*value) == "false";
+// In lower case, without quotes or spaces: "No, thanks" gives "no", and "do-not-evict" "do".
+std::string FirstWordOf(const std::string* value) {
+  if (value == nullptr) return "";
+  const auto first = std::ranges::find_if(*value, absl::ascii_isalnum);
+  return absl::AsciiStrToLower(
+      std::string(first, std::find_if_not(first, value->end(), absl::ascii_isalnum)));
+}
+
+bool SaysNo(const std::string* value) {
+  static constexpr auto kRefusals = std::to_array<std::string_view>(
+      {"false", "f", "0", "no", "n", "off", "not", "none", "never", "dont", "don", "deny", "denied",
+       "disable", "disabled", "disallow", "forbid", "forbidden", "skip"});
+  if (value == nullptr) return false;
+  const std::string word = FirstWordOf(value);
+  return std::ranges::count(kRefusals, word) > 0 ||
+         (word == "do" && absl::StrContains(absl::AsciiStrToLower(*value), "not"));
 }
 
 // Karpenter takes "true", or how long after its start the pod is to be left alone.
 bool ForbidsDisruption(const cluster::PodRecord& pod, Time now) {
   const std::string* value = pod.Annotation(annotation::kDoNotDisrupt);
-  if (value == nullptr || SaysFalse(value)) return false;
+  if (value == nullptr || FirstWordOf(value) == "false") return false;
   const std::optional<Duration> duration = ParseDuration(*value);
   return !duration || !pod.started || now - *pod.started < *duration;
 }
@@ -53,13 +69,15 @@ std::optional<Hold> CheckOwnWishes(const Facts& facts, const cluster::PodRecord&
   }
   if (pod.Annotation(annotation::kReleased) != nullptr)
     return Protected("it is being replaced by a start-first move", "let a run finish that move");
-  if (SaysFalse(pod.Annotation(annotation::kEvict)))
-    return ByAnnotation(fmt::format("{}: false", annotation::kEvict));
+  if (const std::string* value = pod.Annotation(annotation::kEvict); SaysNo(value))
+    return ByAnnotation(fmt::format("{}: {}", annotation::kEvict, *value));
   if (!facts.settings.honor_autoscaler_annotations || pod.finished()) return std::nullopt;
   if (ForbidsDisruption(pod, facts.circumstances.now))
     return ByAnnotation(annotation::kDoNotDisrupt);
-  if (SaysFalse(pod.Annotation(annotation::kSafeToEvict)))
-    return ByAnnotation(fmt::format("{}: false", annotation::kSafeToEvict));
+  const std::string* safe = pod.Annotation(annotation::kSafeToEvict);
+  if (SaysNo(safe) ||
+      (safe != nullptr && absl::StrContains(absl::AsciiStrToLower(*safe), "completion")))
+    return ByAnnotation(fmt::format("{}: {}", annotation::kSafeToEvict, *safe));
   return std::nullopt;
 }
 
@@ -187,7 +205,7 @@ Hold MissingPermission(api::Kind kind, std::string_view needed_for) {
 
 bool ConsentsToEviction(const cluster::PodRecord& pod) {
   const std::string* value = pod.Annotation(annotation::kEvict);
-  return value != nullptr && !SaysFalse(value);
+  return value != nullptr && !SaysNo(value);
 }
 
 std::optional<Hold> CheckProtections(const Facts& facts, const Protections& protections,

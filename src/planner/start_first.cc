@@ -8,12 +8,6 @@
 namespace rebalancer::planner {
 namespace {
 
-Hold CannotStartFirst(std::string_view why) {
-  return {HoldReason::kCannotStartFirst, fmt::format("its replacement cannot start first: {}", why),
-          fmt::format("annotate it {}: \"false\" to allow a plain eviction",
-                      api::annotation::kStartFirst)};
-}
-
 bool ReadsTemplateHash(const api::LabelSelector& selector) {
   return api::Find(selector.match_labels, cluster::kTemplateHashLabel) != nullptr ||
          std::ranges::count(selector.match_expressions, cluster::kTemplateHashLabel,
@@ -35,23 +29,19 @@ std::optional<Hold> CheckSelectors(const cluster::Pod& pod) {
 
 std::optional<Hold> CheckSharedVolumes(const cluster::Store& store, const cluster::PodRecord& pod) {
   for (const api::Volume& volume : *pod.volumes) {
-    bool shareable = !cluster::IsExclusiveDisk(volume) && !volume.azure_disk;
-    if (volume.persistent_volume_claim) {
-      const auto* claim = cluster::Lookup(store.tables().claims, pod.ns(),
-                                          volume.persistent_volume_claim->claim_name);
-      shareable =
-          claim != nullptr && std::ranges::all_of(claim->access_modes, [](api::AccessMode mode) {
-            return mode == api::AccessMode::kReadWriteMany ||
-                   mode == api::AccessMode::kReadOnlyMany;
-          });
-    }
-    if (!shareable)
+    if (!cluster::IsShareable(store, volume, pod))
       return CannotStartFirst(fmt::format("two nodes cannot mount its volume {}", volume.name));
   }
   return std::nullopt;
 }
 
 }  // namespace
+
+Hold CannotStartFirst(std::string_view why) {
+  return {HoldReason::kCannotStartFirst, fmt::format("its replacement cannot start first: {}", why),
+          fmt::format("annotate it {}: \"false\" to allow a plain eviction",
+                      api::annotation::kStartFirst)};
+}
 
 Method MethodFor(const Facts& facts, const cluster::Pod& pod) {
   const cluster::Family* family = pod.workload->family;
@@ -84,10 +74,7 @@ std::optional<Hold> CheckStartFirst(const Facts& facts, const cluster::Pod& pod)
       api::Find(pod.identity->labels->labels, cluster::kTemplateHashLabel) == nullptr)
     return CannotStartFirst("its ReplicaSet does not select on pod-template-hash");
   if (auto hold = CheckSelectors(pod)) return hold;
-  if (auto hold = CheckSharedVolumes(store, *pod.record)) return hold;
-  if (auto quota = QuotaWithoutRoom(store, *pod.record, Method::kStartFirst))
-    return CannotStartFirst(*quota);
-  return std::nullopt;
+  return CheckSharedVolumes(store, *pod.record);
 }
 
 }  // namespace rebalancer::planner

@@ -23,7 +23,7 @@ Result<NodeRecord> NodeNamed(const Store& store, const std::string& name) {
 
 bool StaysWithItsNode(const PodRecord& pod) {
   const api::OwnerReference* owner = pod.Owner();
-  return owner != nullptr && (owner->kind == "DaemonSet" || owner->kind == "Node");
+  return owner != nullptr && (cluster::IsDaemonSetKind(owner->kind) || owner->kind == "Node");
 }
 
 template <typename Predicate>
@@ -147,7 +147,7 @@ void SchedulePending(const scheduler::Config& config, scheduler::Release release
     // A pod's affinity or spread may be met only by one that comes later in the queue.
     for (size_t left = 0; left != cluster.waiting_pods().size();) {
       left = cluster.waiting_pods().size();
-      scheduler::PlaceWaitingPods(scheduler, trial);
+      scheduler::StartWaitingPods(scheduler, trial);
     }
     for (const cluster::Pod* pod : waiting) {
       if (!pod->live()) {

@@ -38,6 +38,8 @@ std::string_view Describe(Rejection rejection) {
       return "is beside a pod that this one must avoid";
     case Rejection::kResidentAntiAffinity:
       return "is beside a pod whose anti-affinity repels this one";
+    case Rejection::kNodeFeature:
+      return "does not declare a feature that the pod needs";
   }
   return "";
 }

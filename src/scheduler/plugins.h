@@ -48,6 +48,7 @@ std::unique_ptr<RelativeScore> ShareOfLargest(std::vector<int32_t> raw_by_node,
 void FilterNodeUnschedulable(const Cycle& cycle, Feasibility& feasibility);
 void FilterTaintToleration(const Cycle& cycle, Feasibility& feasibility);
 void FilterNodeAffinity(const Cycle& cycle, Feasibility& feasibility);
+void FilterNodeDeclaredFeatures(const Cycle& cycle, Feasibility& feasibility);
 void FilterNodePorts(const Cycle& cycle, Feasibility& feasibility);
 void FilterVolumeRestrictions(const Cycle& cycle, Feasibility& feasibility);
 void FilterNodeVolumeLimits(const Cycle& cycle, Feasibility& feasibility);

@@ -13,7 +13,7 @@ bool IsAboutTheNode(Rejection reason) {
   using enum Rejection;
   return reason == kCordoned || reason == kTaint || reason == kNodeAffinity ||
          reason == kClaimUnusable || reason == kVolumeAffinity || reason == kVolumeZone ||
-         reason == kSpreadKeyMissing;
+         reason == kSpreadKeyMissing || reason == kNodeFeature;
 }
 
 }  // namespace

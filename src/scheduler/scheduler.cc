@@ -43,6 +43,8 @@ Feasibility RunFilters(const Cycle& cycle, const ResourceVerdicts& resources) {
       feasibility.KeepOnly(resources.fitting, Rejection::kResources);
     }
   }
+  // Whatever the profile says, since the kubelet checks it too.
+  FilterNodeDeclaredFeatures(cycle, feasibility);
   return feasibility;
 }
 

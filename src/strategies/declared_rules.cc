@@ -85,7 +85,8 @@ void GaugeNodeRules(const cluster::NodeIndex& nodes, const cluster::Pod& pod,
     gauges.push_back({measure, [&allowed](NodeId node) { return allowed.Contains(node) ? 0 : 1; }});
   };
   outside(Measure::kRequiredNodeAffinity, nodes.SelectedBy(rules));
-  outside(Measure::kTaints, nodes.ToleratedBy(rules));
+  // Leaving a taint that will go by itself mends nothing.
+  outside(Measure::kTaints, nodes.ToleratedInTheEndBy(rules));
   if (rules.affinity.preferred.empty()) return;
   gauges.push_back(
       {Measure::kPreferredNodeAffinity,

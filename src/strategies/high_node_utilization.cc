@@ -69,7 +69,7 @@ class HighNodeUtilization : public Strategy {
       const double amount = used[i] + (added.empty() ? 0 : added[i]);
       if (meter_.Percent(node, i, amount) > thresholds_.percents[i]) return false;
     }
-    return true;
+    return meter_.HasAny(node);
   }
 
   double Fullness(cluster::NodeId node) const {

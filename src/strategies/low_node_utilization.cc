@@ -152,7 +152,7 @@ class LowNodeUtilization : public Strategy {
       double sum = 0;
       double count = 0;
       context.visible.ForEach([&](cluster::NodeId node) {
-        if (!usage_.Knows(node)) return;
+        if (!usage_.Knows(node) || !usage_.Has(node, i)) return;
         sum += usage_.Percent(node, i);
         ++count;
       });

@@ -50,12 +50,15 @@ class NodeTaints : public Strategy {
 
   void AddGauges(const Context& context, const cluster::Pod& pod,
                  std::vector<Gauge>& gauges) const override {
-    if (!include_preferred_) return;
-    gauges.push_back(
-        {Measure::kPreferredTaints, [this, &nodes = context.cluster.nodes(),
-                                     &rules = *pod.spec().node_rules](cluster::NodeId node) {
-           return Repelling(nodes[node], rules, api::TaintEffect::kPreferNoSchedule);
-         }});
+    const auto add = [&](Measure measure, api::TaintEffect effect) {
+      gauges.push_back({measure, [this, effect, &nodes = context.cluster.nodes(),
+                                  &rules = *pod.spec().node_rules](cluster::NodeId node) {
+                          return Repelling(nodes[node], rules, effect);
+                        }});
+    };
+    // The declared rules leave out the transient taints, which includedTaints may name.
+    if (included_) add(Measure::kTaints, api::TaintEffect::kNoSchedule);
+    if (include_preferred_) add(Measure::kPreferredTaints, api::TaintEffect::kPreferNoSchedule);
   }
 
  private:
@@ -63,7 +66,8 @@ class NodeTaints : public Strategy {
                     api::TaintEffect effect) const {
     return std::ranges::count_if(node.taints, [&](const api::Taint& taint) {
       return taint.effect == effect && !cluster::Tolerates(rules.tolerations, taint) &&
-             !NamesTaint(excluded_, taint) && (!included_ || NamesTaint(*included_, taint));
+             !NamesTaint(excluded_, taint) &&
+             (included_ ? NamesTaint(*included_, taint) : !cluster::IsTransient(taint));
     });
   }
 

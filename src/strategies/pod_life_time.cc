@@ -49,15 +49,15 @@ Names ReadLifeTimeStates(const document::Value& list) {
 class PodLifeTime : public CleanUpStrategy {
  public:
   explicit PodLifeTime(const document::Value& args)
-      : max_seconds_(args["maxPodLifeTimeSeconds"].Int(0)),
+      : CleanUpStrategy(args["ownerKinds"]["exclude"].Strings()),
+        max_seconds_(args["maxPodLifeTimeSeconds"].Int(0)),
         states_(ReadLifeTimeStates(args["states"])),
         exit_codes_(ReadExitCodes(args["exitCodes"])),
         included_kinds_(args["ownerKinds"]["include"].Strings()),
-        excluded_kinds_(args["ownerKinds"]["exclude"].Strings()),
         with_init_(args["includingInitContainers"].Bool().value_or(false)),
         with_ephemeral_(args["includingEphemeralContainers"].Bool().value_or(false)) {
     for (const document::Value& item : args["conditions"].Items()) conditions_.emplace_back(item);
-    if (!included_kinds_.empty() && !excluded_kinds_.empty())
+    if (!included_kinds_.empty() && !args["ownerKinds"]["exclude"].Items().empty())
       args["ownerKinds"].Error("give include or exclude, not both");
     if (!args["maxPodLifeTimeSeconds"].IsPresent() && args["states"].Items().empty() &&
         conditions_.empty() && args["exitCodes"].Items().empty()) {
@@ -70,7 +70,6 @@ class PodLifeTime : public CleanUpStrategy {
     const int64_t age = AgeInSeconds(pod, now);
     const bool matches = (!max_seconds_ || age > *max_seconds_) &&
                          (included_kinds_.empty() || HasOwnerOfKind(pod, included_kinds_)) &&
-                         !HasOwnerOfKind(pod, excluded_kinds_) &&
                          (states_.empty() || IsInState(pod)) &&
                          (conditions_.empty() || HasCondition(pod, now)) &&
                          (exit_codes_.empty() || ExitedWith(pod.health->containers, exit_codes_) ||
@@ -101,7 +100,6 @@ class PodLifeTime : public CleanUpStrategy {
   std::vector<ConditionFilter> conditions_;
   std::vector<int32_t> exit_codes_;
   Names included_kinds_;
-  Names excluded_kinds_;
   bool with_init_;
   bool with_ephemeral_;
 };

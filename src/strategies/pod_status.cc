@@ -26,6 +26,11 @@ bool HasOwnerOfKind(const cluster::PodRecord& pod, const Names& kinds) {
       *pod.owners, [&](const api::OwnerReference& owner) { return IsListed(kinds, owner.kind); });
 }
 
+bool IsExcluded(const cluster::Workload& workload, const Names& kinds) {
+  return std::ranges::any_of(kinds,
+                             [&](const std::string& kind) { return workload.IsOwnedBy(kind); });
+}
+
 bool WaitsFor(const ContainerStatuses& containers, const Names& reasons) {
   return std::ranges::any_of(containers, [&](const api::ContainerStatus& container) {
     return container.waiting && IsListed(reasons, container.waiting->reason);
@@ -65,7 +70,9 @@ Names ReadStates(const document::Value& list, const std::vector<std::string_view
 
 void CleanUpStrategy::Propose(const Context& context, const cluster::Workload& workload,
                               std::vector<Proposal>& proposals) const {
+  if (IsExcluded(workload, excluded_kinds_)) return;
   for (const cluster::Pod* pod : workload.pods) {
+    if (HasOwnerOfKind(*pod->record, excluded_kinds_)) continue;
     if (!pod->live() && pod->presence != cluster::Presence::kFinished) continue;
     if (const auto urgency = Urgency(*pod->record, context.now))
       proposals.push_back({pod, Measure::kNone, *urgency});

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "parsers.h"
+#include "pod_status.h"
 #include "rebalancer/strategies/arguments.h"
 #include "replicas.h"
 
@@ -15,31 +16,30 @@ class RemoveDuplicates : public Strategy {
 
   void Propose(const Context& context, const cluster::Workload& workload,
                std::vector<Proposal>& proposals) const override {
-    const int32_t replicas = workload.census.Total(cluster::Counting::kLive);
-    if (replicas < 2 || !Covers(workload)) return;
+    if (workload.census.Total(cluster::Counting::kLive) < 2 || !Covers(workload)) return;
     const cluster::NodeIndex& nodes = context.cluster.nodes();
-    const cluster::DomainCounts counts =
-        workload.census.By(nodes.ByNode(), cluster::Counting::kLive);
-    for (const cluster::Pod* pod : workload.pods) {
-      if (!pod->live() || counts.Beside(pod->node) < 2) continue;
-      const int usable =
-          nodes.DomainsOf(nodes.ByNode(), nodes.UsableBy(*pod->spec().node_rules)).count;
-      if (usable == 0) continue;
-      const int32_t excess = counts.Beside(pod->node) - cluster::EvenShare(replicas, usable);
-      if (excess > 0) proposals.push_back({pod, Measure::kNodeSharing, excess});
-    }
+    ForEachReplica(
+        workload, nodes.ByNode(),
+        [&](const cluster::Pod& pod, const cluster::DomainCounts& counts, int32_t replicas,
+            bool /*others*/) {
+          if (counts.Beside(pod.node) < 2) return;
+          const int usable =
+              nodes.DomainsOf(nodes.ByNode(), nodes.UsableBy(*pod.spec().node_rules)).count;
+          if (usable == 0) return;
+          const int32_t excess = counts.Beside(pod.node) - cluster::EvenShare(replicas, usable);
+          if (excess > 0) proposals.push_back({&pod, Measure::kNodeSharing, excess});
+        });
   }
 
   void AddGauges(const Context& context, const cluster::Pod& pod,
                  std::vector<Gauge>& gauges) const override {
     if (!Covers(*pod.workload)) return;
-    gauges.push_back(
-        SharedDomains(Measure::kNodeSharing, *pod.workload, context.cluster.nodes().ByNode()));
+    gauges.push_back(SharedDomains(Measure::kNodeSharing, pod, context.cluster.nodes().ByNode()));
   }
 
  private:
   bool Covers(const cluster::Workload& workload) const {
-    return workload.HasReplicas() && std::ranges::count(excluded_kinds_, workload.owner.kind) == 0;
+    return workload.HasReplicas() && !IsExcluded(workload, excluded_kinds_);
   }
 
   std::vector<std::string> excluded_kinds_;

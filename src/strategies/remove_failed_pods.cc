@@ -9,10 +9,10 @@ namespace {
 class RemoveFailedPods : public CleanUpStrategy {
  public:
   explicit RemoveFailedPods(const document::Value& args)
-      : min_seconds_(args["minPodLifetimeSeconds"].Int(0).value_or(3600)),
+      : CleanUpStrategy(args["excludeOwnerKinds"].Strings()),
+        min_seconds_(args["minPodLifetimeSeconds"].Int(0).value_or(3600)),
         reasons_(args["reasons"].Strings()),
         exit_codes_(ReadExitCodes(args["exitCodes"])),
-        excluded_kinds_(args["excludeOwnerKinds"].Strings()),
         with_init_(args["includingInitContainers"].Bool().value_or(false)) {}
 
  private:
@@ -20,7 +20,7 @@ class RemoveFailedPods : public CleanUpStrategy {
     if (pod.phase != api::PodPhase::kFailed) return std::nullopt;
     const cluster::PodHealth& health = *pod.health;
     const int64_t age = AgeInSeconds(pod, now);
-    const bool matches = age >= min_seconds_ && !HasOwnerOfKind(pod, excluded_kinds_) &&
+    const bool matches = age >= min_seconds_ &&
                          (reasons_.empty() || IsListed(reasons_, health.reason) ||
                           WaitsOrEndedFor(health.containers, reasons_) ||
                           (with_init_ && WaitsOrEndedFor(health.init_containers, reasons_))) &&
@@ -32,7 +32,6 @@ class RemoveFailedPods : public CleanUpStrategy {
   int64_t min_seconds_;
   Names reasons_;
   std::vector<int32_t> exit_codes_;
-  Names excluded_kinds_;
   bool with_init_;
 };
 

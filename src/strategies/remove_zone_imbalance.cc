@@ -22,25 +22,27 @@ class RemoveZoneImbalance : public Strategy {
       return;
     const cluster::NodeIndex& nodes = context.cluster.nodes();
     const cluster::Topology& zones = nodes.TopologyOf(key_);
-    const cluster::DomainCounts counts = workload.census.By(zones, cluster::Counting::kLive);
     const cluster::NodeRules* rules = nullptr;
     std::optional<int32_t> emptiest;
-    for (const cluster::Pod* pod : workload.pods) {
-      if (!pod->live()) continue;
-      if (std::exchange(rules, pod->spec().node_rules.get()) != pod->spec().node_rules.get()) {
-        const cluster::Domains& usable = nodes.DomainsOf(zones, nodes.UsableBy(*rules));
-        emptiest = usable.count > 0 ? std::optional(counts.Min(usable)) : std::nullopt;
-      }
-      const int64_t excess = emptiest ? counts.Beside(pod->node) - *emptiest - max_skew_ : 0;
-      if (excess > 0) proposals.push_back({pod, Measure::kZoneSharing, excess});
-    }
+    ForEachReplica(
+        workload, zones,
+        [&](const cluster::Pod& pod, const cluster::DomainCounts& counts, int32_t /*replicas*/,
+            bool others) {
+          if (std::exchange(rules, pod.spec().node_rules.get()) != pod.spec().node_rules.get() ||
+              others) {
+            const cluster::Domains& usable = nodes.DomainsOf(zones, nodes.UsableBy(*rules));
+            emptiest = usable.count > 0 ? std::optional(counts.Min(usable)) : std::nullopt;
+          }
+          const int64_t excess = emptiest ? counts.Beside(pod.node) - *emptiest - max_skew_ : 0;
+          if (excess > 0) proposals.push_back({&pod, Measure::kZoneSharing, excess});
+        });
   }
 
   void AddGauges(const Context& context, const cluster::Pod& pod,
                  std::vector<Gauge>& gauges) const override {
     if (!pod.workload->HasReplicas()) return;
-    gauges.push_back(SharedDomains(Measure::kZoneSharing, *pod.workload,
-                                   context.cluster.nodes().TopologyOf(key_)));
+    gauges.push_back(
+        SharedDomains(Measure::kZoneSharing, pod, context.cluster.nodes().TopologyOf(key_)));
   }
 
  private:

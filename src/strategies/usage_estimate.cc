@@ -38,6 +38,7 @@ void UsageEstimate::Attach(const Context& context) {
   known_ = cluster::NodeSet::None(nodes.size());
   measured_.assign(nodes.size(), {});
   context.visible.ForEach([&](cluster::NodeId node) {
+    if (!meter_.HasAny(node)) return;
     if (auto amounts = Measurement(context.usage, nodes.NameOf(node))) {
       known_.Add(node);
       measured_[node] = *std::move(amounts);

@@ -28,6 +28,7 @@ class UsageEstimate {
   void Moved(const Context& context, const cluster::Pod& pod, cluster::NodeId to);
 
   UsageSource source() const { return source_; }
+  bool Has(cluster::NodeId node, size_t resource) const { return meter_.Has(node, resource); }
   bool Knows(cluster::NodeId node) const { return known_.Contains(node); }
   // Unset for a pod that was not measured. Prometheus measures none, so there it is 0.
   std::optional<Amounts> Of(const Context& context, const cluster::Pod& pod) const;

@@ -44,6 +44,16 @@ class Meter {
     if (versions_[node] != cluster_->load_versions()[node]) AddUp(node, sums);
     return sums;
   }
+  bool Has(cluster::NodeId node, size_t resource) const {
+    return capacities_[node * resources_.size() + resource] > 0;
+  }
+  // A node that has none of the resources is not idle: we know nothing of its load.
+  bool HasAny(cluster::NodeId node) const {
+    for (size_t i = 0; i < resources_.size(); ++i) {
+      if (Has(node, i)) return true;
+    }
+    return false;
+  }
   // 0 on a node that has none of the resource.
   double Percent(cluster::NodeId node, size_t resource, double amount) const {
     const double capacity = capacities_[node * resources_.size() + resource];

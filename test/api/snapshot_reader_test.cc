@@ -35,6 +35,17 @@ TEST(SnapshotReader, PutsValuesWhereTheyBelong) {
   EXPECT_EQ(written.spec.containers, pod.spec.containers);
 }
 
+TEST(SnapshotReader, KnowsWhichKindsOurOwnSnapshotListed) {
+  const auto saw = [](const std::string& text, Kind kind) {
+    return ReadSnapshotText(text, [](Object&&) {}).value().Saw(kind);
+  };
+  const std::string without_a_list =
+      R"({"apiVersion":"rebalancer.io/v1","kind":"SnapshotInfo","formatVersion":1})";
+  EXPECT_TRUE(saw(without_a_list, Kind::kResourceQuota));
+  EXPECT_FALSE(saw(without_a_list, Kind::kServiceAccount));
+  EXPECT_TRUE(saw(SnapshotOf({}, SnapshotFormat::kJson), Kind::kServiceAccount));
+}
+
 TEST(SnapshotReader, ReadsEveryLayout) {
   const std::string bare = R"({"metadata":{"name":"a","namespace":"shop"}})";
   const std::string foreign =

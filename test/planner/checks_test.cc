@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
+#include "planner/crowded.h"
 #include "rebalancer/api/annotations.h"
-#include "support/planning.h"
 
 namespace rebalancer::test {
 namespace {
@@ -13,23 +13,6 @@ using testing::HasSubstr;
 using testing::SizeIs;
 
 constexpr auto kPercent = api::CountOrPercent::Unit::kPercent;
-
-// Two replicas on one of two nodes: one moves, unless a check holds it.
-class Crowded : public testing::Test, public Planning {
- protected:
-  Crowded() {
-    AddNodes(2);
-    Enable("RemoveDuplicates");
-  }
-
-  std::string FateOf(const App& app) {
-    pods.clear();
-    Place(app, {2, 0});
-    return Fate(app.name);
-  }
-
-  App web_{"web"};
-};
 
 using Protection = Crowded;
 
@@ -59,6 +42,29 @@ TEST_F(Protection, AnnotationsThatForbidAreHonoured) {
   EXPECT_EQ(FateOf(App("web").Annotate(annotation::kDoNotDisrupt, "48h")), "Protected");
   settings.honor_autoscaler_annotations = false;
   EXPECT_EQ(Fate("web"), "Moves");
+}
+
+TEST_F(Protection, AnyValueThatSaysNoForbids) {
+  for (const char* value :
+       {"no", "No", " false ", "\"false\"", "0", "off", "never", "do-not-evict"}) {
+    EXPECT_EQ(FateOf(App("web").Annotate(annotation::kEvict, value)), "Protected") << value;
+    EXPECT_EQ(FateOf(App("web").Annotate(annotation::kSafeToEvict, value)), "Protected") << value;
+  }
+  EXPECT_EQ(FateOf(App("web").Annotate(annotation::kSafeToEvict, "on-completion")), "Protected");
+  EXPECT_EQ(FateOf(App("web").Annotate(annotation::kSafeToEvict, "true")), "Moves");
+  web_.Mount({.name = "logs", .host_path = api::Present()});
+  for (const char* value : {"", "true", "yes", "now"})
+    EXPECT_EQ(FateOf(web_.Annotate(annotation::kEvict, value)), "Moves") << value;
+}
+
+TEST_F(Protection, ADaemonSetOfAnyGroupIsOne) {
+  Enable("PodLifeTime", "{maxPodLifeTimeSeconds: 60}");
+  Place(App("agent", "DaemonSet"), {1, 1});
+  for (api::Pod& pod : pods)
+    pod.metadata.owner_references[0].api_version = "apps.kruise.io/v1alpha1";
+  EXPECT_EQ(Fate("agent"), "Protected");
+  protections().daemon_set_pods = false;
+  EXPECT_EQ(Fate("agent"), "Moves");
 }
 
 TEST_F(Protection, ConsentWaivesProtectionsButNotAStaticPod) {
@@ -151,6 +157,107 @@ TEST_F(Owner, JobsAndOperatorsPodsMoveOnlyByConsent) {
   EXPECT_EQ(FateOf(App("pg", "Cluster").SoftSpread(kHost)), "UnknownOwner");
   settings.movable_owner_kinds = {"Cluster"};
   EXPECT_EQ(Fate("pg"), "Moves");
+}
+
+TEST_F(Owner, AnOperatorsStatefulSetMovesOnlyByConsent) {
+  EXPECT_EQ(FateOf(App("db", "StatefulSet")), "Moves");
+  for (const bool controls : {true, false}) {
+    last<api::StatefulSet>().metadata.owner_references = {
+        {"db.example.com/v1", "Cluster", "db", "1", controls}};
+    EXPECT_EQ(Fate("db"), "UnknownOwner");
+  }
+  EXPECT_EQ(Plan().held.at(0).hold->remedy, "add Cluster to rebalancer.movableOwnerKinds");
+  settings.movable_owner_kinds = {"Cluster"};
+  EXPECT_EQ(Fate("db"), "Moves");
+}
+
+TEST_F(Owner, AnOperatorsUnlikePodsAreNoReplicas) {
+  settings.movable_owner_kinds = {"Suite"};
+  Enable("RemoveZoneImbalance");
+  Label("n2", kZone, "b");
+  EXPECT_EQ(FateOf(App("suite", "Suite").SoftSpread(kHost)), "Moves");
+  pod("suite-1").spec.containers[0].image = "store:1";
+  EXPECT_EQ(Fate("suite"), "");
+  Enable("RemovePodsViolatingNodeTaints");
+  Taint("n1", "maintenance");
+  EXPECT_EQ(Fate("suite"), "LastReadyReplica");
+}
+
+TEST_F(Owner, AnExclusionTakesTheKindThatUsersKnow) {
+  const auto fate = [&](const std::string& strategy, const std::string& args,
+                        const std::string& app) {
+    settings.profiles[0].strategies.clear();
+    Enable(strategy, args);
+    return Fate(app);
+  };
+  Place(web_, {2, 0});
+  EXPECT_EQ(fate("RemoveDuplicates", "{excludeOwnerKinds: [Deployment]}", "web"), "");
+  EXPECT_EQ(fate("RemoveDuplicates", "{excludeOwnerKinds: [StatefulSet]}", "web"), "Moves");
+  EXPECT_EQ(
+      fate("PodLifeTime", "{maxPodLifeTimeSeconds: 1, ownerKinds: {exclude: [Deployment]}}", "web"),
+      "");
+  EXPECT_EQ(
+      fate("PodLifeTime", "{maxPodLifeTimeSeconds: 1, ownerKinds: {include: [Deployment]}}", "web"),
+      "");
+  Fail("web-0");
+  EXPECT_EQ(fate("RemoveFailedPods", "{excludeOwnerKinds: [Deployment]}", "web"), "");
+  Place(App("nightly-29561760", "Job"), {1, 0});
+  Place(App("once", "Job"), {1, 0});
+  Fail("nightly-29561760-0");
+  Fail("once-0");
+  EXPECT_EQ(fate("RemoveFailedPods", "{excludeOwnerKinds: [CronJob]}", "nightly"), "");
+  EXPECT_EQ(Fate("once"), "Moves");
+}
+
+TEST_F(Owner, ASiblingCountsOnlyOnceItHasStayedUp) {
+  Place(web_, {2, 0});
+  const auto fate = [&](int32_t restarts, Duration ready_for) {
+    pod("web-1").status = RunningSince(kNow - std::chrono::ceil<std::chrono::seconds>(ready_for));
+    pod("web-1").status.container_statuses[0].restart_count = restarts;
+    return Fate("web");
+  };
+  EXPECT_EQ(fate(40, 1s), "ReplicasOnTheirWay");
+  EXPECT_EQ(fate(40, 9min), "ReplicasOnTheirWay");
+  EXPECT_EQ(fate(40, 10min), "Moves");
+  EXPECT_EQ(fate(1, 59s), "ReplicasOnTheirWay");
+  EXPECT_EQ(fate(1, 1min), "Moves");
+  EXPECT_EQ(fate(0, 1s), "Moves");
+
+  // Without a readiness probe, a quick restart does not show in the Ready condition.
+  EXPECT_EQ(fate(3, 1h), "Moves");
+  pod("web-1").status.container_statuses[0].last_exit = kNow - 5s;
+  EXPECT_EQ(Fate("web"), "ReplicasOnTheirWay");
+
+  pod("web-1").status = RunningSince(kNow - 1h);
+  pod("web-1").status.conditions[0].last_transition_time = kNow - 5s;
+  EXPECT_EQ(Fate("web"), "ReplicasOnTheirWay");
+}
+
+TEST_F(Owner, ASidecarsRestartsCountAndAFinishedInitContainersDoNot) {
+  web_.pod.spec.init_containers = {{.name = "helper", .image = "helper:1"}};
+  web_.pod.status = RunningSince(kNow - 1s);
+  web_.pod.status.init_container_statuses = {{.name = "helper", .restart_count = 9}};
+  EXPECT_EQ(FateOf(web_), "Moves");
+  web_.pod.spec.init_containers[0].restart_policy = api::ContainerRestartPolicy::kAlways;
+  EXPECT_EQ(FateOf(web_), "ReplicasOnTheirWay");
+  Enable("RemovePodsHavingTooManyRestarts",
+         "{podRestartThreshold: 5, includingInitContainers: true}");
+  EXPECT_EQ(Fate("web"), "Moves");
+}
+
+TEST_F(Owner, TheOnlyReadyReplicaStaysForAHardRuleButNotForCleanUp) {
+  Enable("RemovePodsViolatingNodeTaints");
+  Taint("n1", "maintenance");
+  Place(web_, {1, 0});
+  EXPECT_EQ(Fate("web"), "LastReadyReplica");
+  protections().min_replicas = 1;
+  EXPECT_EQ(Fate("web"), "Moves");
+  protections().min_replicas = 0;
+  pod("web-0").metadata.annotations = {{std::string(annotation::kEvict), "true"}};
+  EXPECT_EQ(Fate("web"), "Moves");
+  pod("web-0").metadata.annotations.clear();
+  Enable("PodLifeTime", "{maxPodLifeTimeSeconds: 60}");
+  EXPECT_EQ(Fate("web"), "Moves");
 }
 
 TEST_F(Owner, ARolloutHoldsEveryRevision) {
@@ -319,6 +426,25 @@ TEST_F(Timing, AWaitingPodTakesTheRoomFirst) {
   pod("late-0").spec.node_name = "";
   pod("late-0").status = {};
   EXPECT_EQ(Fate("web"), "WouldComeBack");
+}
+
+TEST_F(Timing, APodThatRunsNowhereNeitherAttractsNorRepels) {
+  Enable("RemovePodsViolatingInterPodAffinity");
+  Enable("RemovePodsViolatingInterPodAntiAffinity");
+  protections().min_replicas = 1;
+  Place(web_.Beside(0, "cache"), {1, 0});
+  Place(App("api").ApartFrom(0, "cache"), {0, 1});
+  Place(App("cache", "StatefulSet").OnlyOn(kHost, "n2"), {0, 1});
+  EXPECT_EQ(Fate("web"), "Moves");
+  EXPECT_EQ(Fate("api"), "Moves");
+  pods.erase(pods.begin() + 1);
+  pod("cache-0").spec.node_name = "";
+  for (const char* nominated : {"", "n2"}) {
+    pod("cache-0").status = {.nominated_node_name = nominated};
+    EXPECT_EQ(Fate("web"), "");
+  }
+  Place(App("api").ApartFrom(0, "cache"), {0, 1});
+  EXPECT_THAT(Victims(), ElementsAre());
 }
 
 TEST_F(Timing, AVictimThatStillHoldsItsRoomCanMakeTheReplacementPreempt) {

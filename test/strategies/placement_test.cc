@@ -57,7 +57,8 @@ TEST_F(Placement, AllowPendingEvictsOnePodThatFitsNowhere) {
   EXPECT_EQ(Fate("web"), "WouldStayPending");
 }
 
-TEST_F(Placement, RequiredNodeAffinityMovesEvenALastReplica) {
+TEST_F(Placement, RequiredNodeAffinityMovesALastReplicaByConsent) {
+  protections().min_replicas = 1;
   Place(App("web").Nodes(0, "disk", "ssd"), {1, 0, 0});
   Place(App("selected").OnlyOn("disk", "ssd"), {1, 0, 0});
   OnlyNodeAffinity("required");
@@ -150,6 +151,33 @@ TEST_F(Placement, DuplicatesCountOnlyUsableNodes) {
   EXPECT_EQ(Moves(), Strings{"web-0 to n3"});
   node("n3").unschedulable = true;
   EXPECT_EQ(Fate("web"), "");
+}
+
+TEST(TransientTaints, MoveNothingUnlessTheyAreNamed) {
+  for (const std::string key :
+       {"node.cilium.io/agent-not-ready", "ebs.csi.aws.com/agent-not-ready",
+        "ToBeDeletedByClusterAutoscaler", "karpenter.sh/disrupted",
+        "startup-taint.cluster-autoscaler.kubernetes.io/gpu", "node.kubernetes.io/disk-pressure"}) {
+    Planning world;
+    world.AddNodes(3);
+    world.Place(App("web"), {1, 1, 0});
+    world.Taint("n1", key);
+    world.Enable("RemovePodsViolatingNodeTaints");
+    EXPECT_EQ(world.Fate("web"), "") << key;
+    world.Enable("RemovePodsViolatingNodeTaints", "{includedTaints: [" + key + "]}");
+    EXPECT_EQ(world.Fate("web"), "Moves") << key;
+  }
+}
+
+TEST(TransientTaints, LeavingOneDoesNotPayForAWorseSpread) {
+  Planning world;
+  world.AddNodes(1, "a");
+  world.AddNodes(4, "b");
+  world.Place(App("web"), {2, 1, 1, 0, 0});
+  world.Taint("n1", "node.cilium.io/agent-not-ready");
+  world.Enable("RemoveDuplicates");
+  world.Enable("RemoveZoneImbalance");
+  EXPECT_EQ(world.Fate("web"), "WouldBreakRule");
 }
 
 }  // namespace

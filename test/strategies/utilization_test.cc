@@ -207,5 +207,22 @@ TEST_F(Packing, DoesNotOverloadWhatReliefWouldUnload) {
   EXPECT_EQ(Fate("a"), "NodeCannotBeEmptied");
 }
 
+TEST(MissingResource, ANodeWithoutItIsNotIdle) {
+  Planning world;
+  world.AddNodes(2);
+  Set(world.node("n2").allocatable, "example.com/gpu", "10");
+  world.Place(App("web").Requests("1"), {3, 0});
+  world.Place(App("train").Request("example.com/gpu", "3"), {0, 2});
+  world.MakeSchedulerPack();
+  world.Occupy("n2", "4");
+  world.Enable("HighNodeUtilization", "{thresholds: {example.com/gpu: 40}}");
+  EXPECT_EQ(world.Fate("web"), "");
+
+  world.settings.profiles[0].strategies.clear();
+  world.Enable("LowNodeUtilization",
+               "{thresholds: {example.com/gpu: 20}, targetThresholds: {example.com/gpu: 50}}");
+  EXPECT_EQ(world.Fate("train"), "");
+}
+
 }  // namespace
 }  // namespace rebalancer::test

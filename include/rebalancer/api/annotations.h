@@ -23,10 +23,21 @@ inline constexpr std::string_view kDoNotDisrupt = "karpenter.sh/do-not-disrupt";
 inline constexpr std::string_view kBindCompleted = "pv.kubernetes.io/bind-completed";
 inline constexpr std::string_view kStartFirst = "rebalancer.io/start-first";
 inline constexpr std::string_view kReleased = "rebalancer.io/released";
+inline constexpr std::string_view kPaused = "rebalancer.io/paused";
 
-inline constexpr std::array kAll = {
-    kEvict,         kPreferNoEviction, kRequestEvictOnly, kEvictionInProgress, kMirror,
-    kConfigSource,  kDeletionCost,     kSafeToEvict,      kSafeLocalVolumes,   kDoNotDisrupt,
-    kBindCompleted, kStartFirst,       kReleased};
+inline constexpr std::array kAll = {kEvict,
+                                    kPreferNoEviction,
+                                    kRequestEvictOnly,
+                                    kEvictionInProgress,
+                                    kMirror,
+                                    kConfigSource,
+                                    kDeletionCost,
+                                    kSafeToEvict,
+                                    kSafeLocalVolumes,
+                                    kDoNotDisrupt,
+                                    kBindCompleted,
+                                    kStartFirst,
+                                    kReleased,
+                                    kPaused};
 
 }  // namespace rebalancer::api::annotation

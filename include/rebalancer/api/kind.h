@@ -23,8 +23,11 @@ enum class Kind : uint8_t {
   kVolumeAttachment,
   kPriorityClass,
   kResourceQuota,
+  kLimitRange,
+  kServiceAccount,
+  kRuntimeClass,
 };
-inline constexpr size_t kKindCount = static_cast<size_t>(Kind::kResourceQuota) + 1;
+inline constexpr size_t kKindCount = static_cast<size_t>(Kind::kRuntimeClass) + 1;
 
 struct KindInfo {
   Kind kind;

@@ -51,6 +51,29 @@ struct ObjectMeta {
   auto operator<=>(const ObjectMeta&) const = default;
 };
 
+// Stands for a message of which we read only the name.
+struct Named {
+  std::string name;
+
+  auto operator<=>(const Named&) const = default;
+};
+
+// A ConfigMap or Secret that a pod reads.
+struct ConfigReference {
+  std::string name;
+  bool is_optional = false;
+
+  auto operator<=>(const ConfigReference&) const = default;
+};
+
+// One of a container's `env` or `envFrom`, or of a projected volume's `sources`.
+struct ConfigSource {
+  ConfigReference config_map;
+  ConfigReference secret;
+
+  auto operator<=>(const ConfigSource&) const = default;
+};
+
 enum class ConditionStatus : uint8_t { kUnknown, kTrue, kFalse };
 
 struct Condition {

@@ -4,6 +4,7 @@
 #include <functional>
 #include <variant>
 
+#include "rebalancer/api/admission.h"
 #include "rebalancer/api/kind.h"
 #include "rebalancer/api/node.h"
 #include "rebalancer/api/pod.h"
@@ -13,10 +14,10 @@
 namespace rebalancer::api {
 
 // Kubernetes objects, trimmed to the fields that we read. In the order of Kind.
-using Object =
-    std::variant<Namespace, Node, Pod, ReplicaSet, ReplicationController, StatefulSet, Deployment,
-                 Service, PodDisruptionBudget, PersistentVolumeClaim, PersistentVolume, CsiNode,
-                 VolumeAttachment, PriorityClass, ResourceQuota>;
+using Object = std::variant<Namespace, Node, Pod, ReplicaSet, ReplicationController, StatefulSet,
+                            Deployment, Service, PodDisruptionBudget, PersistentVolumeClaim,
+                            PersistentVolume, CsiNode, VolumeAttachment, PriorityClass,
+                            ResourceQuota, LimitRange, ServiceAccount, RuntimeClass>;
 static_assert(std::variant_size_v<Object> == kKindCount);
 
 inline Kind KindOf(const Object& object) { return static_cast<Kind>(object.index()); }

@@ -9,6 +9,7 @@
 #include "rebalancer/api/meta.h"
 #include "rebalancer/api/placement.h"
 #include "rebalancer/api/quantity.h"
+#include "rebalancer/api/security.h"
 #include "rebalancer/api/volume.h"
 
 namespace rebalancer::api {
@@ -33,20 +34,36 @@ struct ResourceRequirements {
 // kAlways on an init container makes it a sidecar.
 enum class ContainerRestartPolicy : uint8_t { kUnset, kAlways, kUnknown };
 
+enum class PullPolicy : uint8_t { kUnset, kAlways, kIfNotPresent, kNever, kUnknown };
+
+struct RestartRule {
+  std::string action;
+
+  auto operator<=>(const RestartRule&) const = default;
+};
+
+// Kept only where it asks for something that not every node can do.
+struct VolumeMount {
+  std::string recursive_read_only;
+  std::vector<std::string> bind_mount_options;
+
+  auto operator<=>(const VolumeMount&) const = default;
+};
+
 struct Container {
   std::string name;
   std::string image;
   std::vector<ContainerPort> ports;
   ResourceRequirements resources;
   ContainerRestartPolicy restart_policy = ContainerRestartPolicy::kUnset;
+  PullPolicy pull_policy = PullPolicy::kUnset;
+  std::vector<RestartRule> restart_rules;
+  std::vector<VolumeMount> mounts;
+  std::optional<SecurityContext> security;
+  std::vector<ConfigSource> env;  // Only those that read a ConfigMap or Secret.
+  std::vector<ConfigSource> env_from;
 
   auto operator<=>(const Container&) const = default;
-};
-
-struct Named {
-  std::string name;
-
-  auto operator<=>(const Named&) const = default;
 };
 
 enum class PreemptionPolicy : uint8_t { kPreemptLowerPriority, kNever, kUnknown };
@@ -68,6 +85,18 @@ struct PodSpec {
   std::optional<int64_t> termination_grace_period_seconds;
   std::vector<Named> scheduling_gates;
   std::vector<Named> resource_claims;
+  std::optional<Present> scheduling_group;
+  std::optional<Present> workload_ref;  // What 1.35 called schedulingGroup.
+  std::string priority_class_name;
+  std::string runtime_class_name;
+  std::string service_account_name;
+  std::string os;
+  std::optional<int64_t> active_deadline_seconds;
+  bool host_network = false;
+  bool host_pid = false;
+  bool host_ipc = false;
+  std::optional<bool> host_users;
+  std::optional<SecurityContext> security;
 
   auto operator<=>(const PodSpec&) const = default;
 };
@@ -92,6 +121,8 @@ struct ContainerStatus {
   int32_t restart_count = 0;
   ResourceList allocated_resources;
   std::optional<ResourceRequirements> resources;
+  std::optional<Time> running_since;  // state.running.startedAt
+  std::optional<Time> last_exit;      // lastState.terminated.finishedAt
 
   auto operator<=>(const ContainerStatus&) const = default;
 };

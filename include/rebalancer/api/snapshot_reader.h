@@ -12,10 +12,10 @@
 namespace rebalancer::api {
 
 struct SnapshotSummary {
-  Origin origin;  // Empty unless `own_snapshot`.
-  // Written by `rebalancer snapshot`: a kind that is neither seen nor forbidden had no objects.
-  bool own_snapshot = false;
-  // Indexed by Kind: there was an object of that kind, or a typed list of it, even an empty one.
+  Origin origin;              // Empty unless `own_snapshot`.
+  bool own_snapshot = false;  // Written by `rebalancer snapshot`.
+  // Indexed by Kind: there was an object of that kind or a typed list of it, even an empty one, or
+  // our own snapshot says that it was listed.
   std::bitset<kKindCount> seen;
 
   bool Saw(Kind kind) const { return seen[static_cast<size_t>(kind)]; }

@@ -24,6 +24,7 @@ struct EmptyDirSource {
 
 struct ClaimSource {
   std::string claim_name;
+  bool read_only = false;
 
   auto operator<=>(const ClaimSource&) const = default;
 };
@@ -64,6 +65,11 @@ struct Volume {
   std::optional<DiskSource> azure_disk;
   std::optional<DiskSource> iscsi;
   std::optional<RbdSource> rbd;
+  std::optional<Present> nfs;
+  std::string csi_driver;  // Of an inline CSI volume.
+  ConfigReference config_map;
+  ConfigReference secret;
+  std::vector<ConfigSource> projected;
 
   auto operator<=>(const Volume&) const = default;
 };
@@ -101,6 +107,10 @@ struct PersistentVolume {
   std::optional<DiskSource> aws_elastic_block_store;
   std::optional<DiskSource> azure_disk;
   std::optional<NodeSelector> required_node_affinity;
+  std::vector<AccessMode> access_modes;
+  std::optional<Present> host_path;
+  std::optional<Present> local;
+  std::optional<Present> nfs;
 
   auto operator<=>(const PersistentVolume&) const = default;
 };

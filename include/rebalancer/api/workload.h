@@ -98,19 +98,4 @@ struct Namespace {
   auto operator<=>(const Namespace&) const = default;
 };
 
-struct PriorityClass {
-  ObjectMeta metadata;
-  int32_t value = 0;
-
-  auto operator<=>(const PriorityClass&) const = default;
-};
-
-struct ResourceQuota {
-  ObjectMeta metadata;
-  ResourceList hard;  // status.hard
-  ResourceList used;
-
-  auto operator<=>(const ResourceQuota&) const = default;
-};
-
 }  // namespace rebalancer::api

@@ -40,6 +40,8 @@ class Cluster {
   // A pod that the store does not have. It starts as kGone.
   const Pod& AddPod(Shared<PodRecord> record);
 
+  // Keeps a spec that no stored pod has, for PodState::admitted.
+  const PodSpec& Intern(PodSpec spec) const { return *made_up_specs_.Intern(std::move(spec)); }
   // No pod has been moved or added in this view alone.
   bool IsAsStored() const;
 
@@ -63,6 +65,8 @@ class Cluster {
   const std::set<const Pod*>& waiting_pods() const { return waiting_; }
   // Pods that hold room and have host ports or inline disks.
   const std::set<const Pod*>& exclusive_users() const { return exclusive_users_; }
+  // Pods that hold room and wait for an image that could not be pulled.
+  const std::set<const Pod*>& failing_pulls() const { return failing_pulls_; }
   std::vector<const Budget*> BudgetsOf(const Pod& pod) const;
 
  private:
@@ -82,6 +86,8 @@ class Cluster {
   std::vector<uint32_t> load_versions_;
   std::set<const Pod*> waiting_;
   std::set<const Pod*> exclusive_users_;
+  std::set<const Pod*> failing_pulls_;
+  mutable Pool<PodSpec> made_up_specs_;
 };
 
 // Puts back, when it ends, every pod that was moved through it.

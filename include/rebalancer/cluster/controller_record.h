@@ -15,8 +15,7 @@ namespace rebalancer::cluster {
 struct TemplateRecord {
   std::vector<std::string> empty_dirs;
   bool names_node = false;
-  // Kept only where the template can be edited without a rollout.
-  Shared<PodSpec> spec;
+  Shared<PodSpec> spec;  // Null while its owner wants no pods.
 
   auto operator<=>(const TemplateRecord&) const = default;
 };
@@ -36,7 +35,7 @@ struct StatefulSetUpdate {
 // these are many, and share what they can.
 struct ControllerRecord {
   std::string uid;
-  Shared<api::OwnerReference> parent;  // Null if nothing controls it.
+  Shared<api::OwnerReference> parent;  // Null if nothing owns it.
   int32_t replicas = 0;
   int32_t min_ready_seconds = 0;
   bool terminating = false;
@@ -68,11 +67,9 @@ class ControllerRecorder {
   void Sweep();
 
  private:
-  enum class TemplateEdits : uint8_t { kRollOut, kGoUnnoticed };
-
   template <typename Controller>
   ControllerRecord RecordCommon(Controller& controller, api::LabelSelector&& selector,
-                                TemplateEdits edits, PodRecorder& pods);
+                                PodRecorder& pods);
 
   Pool<api::OwnerReference> parents_;
   Pool<api::LabelSelector> selectors_;

@@ -45,9 +45,11 @@ class NodeIndex {
   const NodeSet& SelectedBy(const NodeRules& rules) const;
   // Without a NoSchedule or NoExecute taint that the pod does not tolerate.
   const NodeSet& ToleratedBy(const NodeRules& rules) const;
+  // The same, once the transient taints have gone.
+  const NodeSet& ToleratedInTheEndBy(const NodeRules& rules) const;
   // Not cordoned, or the pod tolerates that.
   const NodeSet& OpenTo(const NodeRules& rules) const;
-  // All three, and Ready.
+  // Selected, tolerated, open and Ready.
   const NodeSet& UsableBy(const NodeRules& rules) const;
   // The summed weights of the matching terms, by node.
   std::vector<int32_t> Preference(std::span<const api::PreferredNodeTerm> terms) const;

@@ -11,6 +11,17 @@
 
 namespace rebalancer::cluster {
 
+inline constexpr std::string_view kOsKey = "kubernetes.io/os";
+inline constexpr std::string_view kArchitectureKey = "kubernetes.io/arch";
+
+// A condition of a node that is, or may be, a fault.
+struct NodeProblem {
+  std::string condition;
+  bool certain = false;  // Otherwise we know no more than that it is True.
+
+  auto operator<=>(const NodeProblem&) const = default;
+};
+
 struct NodeRecord {
   Shared<std::string> name;
   api::StringMap labels;
@@ -18,6 +29,12 @@ struct NodeRecord {
   Resources allocatable;
   int64_t max_pods = 0;
   std::vector<Shared<api::NodeImage>> images;
+  std::string os;  // Empty where it is not known.
+  std::string architecture;
+  std::vector<api::RuntimeHandler> runtime_handlers;  // Empty where they are not reported.
+  std::vector<std::string> declared_features;
+  std::optional<bool> supplemental_groups_policy;
+  std::vector<NodeProblem> problems;
   Time created;
   Time ready_since;
   bool ready = false;
@@ -28,6 +45,9 @@ struct NodeRecord {
 };
 
 NodeRecord RecordNode(api::Node node, Pool<std::string>& names, Pool<api::NodeImage>& images);
+
+// One that an agent, an autoscaler or Kubernetes itself sets for a while and takes away again.
+bool IsTransient(const api::Taint& taint);
 
 bool Tolerates(const std::vector<api::Toleration>& tolerations, const api::Taint& taint);
 

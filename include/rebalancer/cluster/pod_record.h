@@ -10,11 +10,13 @@
 #include "rebalancer/api/pod.h"
 #include "rebalancer/base/time.h"
 #include "rebalancer/cluster/demand.h"
+#include "rebalancer/cluster/pod_needs.h"
 #include "rebalancer/cluster/pool.h"
 
 namespace rebalancer::cluster {
 
 inline constexpr std::string_view kTemplateHashLabel = "pod-template-hash";
+inline constexpr std::string_view kRevisionLabel = "controller-revision-hash";
 
 // All that a selector can see of a pod.
 struct PodLabels {
@@ -49,12 +51,26 @@ struct HostPort {
   auto operator<=>(const HostPort&) const = default;
 };
 
+enum class ContainerRole : uint8_t { kMain, kSidecar, kInit };
+
+struct ContainerRecord {
+  Shared<std::string> name;
+  Shared<api::ResourceList> requests;
+  Shared<api::ResourceList> limits;
+  ContainerRole role = ContainerRole::kMain;
+  api::PullPolicy pull_policy = api::PullPolicy::kUnset;
+
+  auto operator<=>(const ContainerRecord&) const = default;
+};
+
 // What replicas have in common.
 struct PodSpec {
   Shared<NodeRules> node_rules;
   Shared<PeerRules> peer_rules;
   PodResources resources;
-  Shared<std::vector<std::string>> images;  // One for each container and init container.
+  std::vector<ContainerRecord> containers;  // Init containers first.
+  Shared<std::vector<std::string>> images;  // One for each of `containers`.
+  Shared<PodNeeds> needs;
   std::vector<HostPort> host_ports;
   Shared<std::string> scheduler_name;
   int32_t priority = 0;
@@ -66,7 +82,10 @@ struct PodSpec {
   auto operator<=>(const PodSpec&) const = default;
 };
 
-// A pod's status without its times, which healthy pods therefore share.
+// For a spec whose containers or needs have been edited.
+PodResources ResourcesOf(const PodSpec& spec);
+
+// A pod's status without the times that every pod has, so that healthy pods share it.
 struct PodHealth {
   std::string reason;
   std::vector<api::Condition> conditions;
@@ -74,6 +93,10 @@ struct PodHealth {
   std::vector<api::ContainerStatus> containers;
   std::vector<api::ContainerStatus> init_containers;
   std::vector<api::ContainerStatus> ephemeral_containers;
+  // Of the containers that are meant to keep running.
+  int64_t restarts = 0;
+  Time last_restart;
+  std::vector<std::string> unpullable_images;
 
   auto operator<=>(const PodHealth&) const = default;
 };
@@ -97,6 +120,7 @@ struct PodRecord {
   bool terminating = false;
   bool ready = false;
   bool placed_by_creator = false;
+  bool spec_was_edited = false;
 
   const std::string& ns() const { return identity->ns; }
   std::string FullName() const { return ns() + "/" + name; }
@@ -108,7 +132,11 @@ struct PodRecord {
   const api::OwnerReference* Owner() const;
   // Of health->conditions[index]. Unknown: the epoch.
   Time ConditionSince(size_t index) const { return created + (*condition_delays)[index]; }
-  Time ReadySince() const;
+  // When the condition of that type last changed. Unknown: the epoch.
+  Time Since(std::string_view type) const;
+  Time ReadySince() const { return Since("Ready"); }
+  // The scheduler has tried the pod and found no node.
+  bool IsUnschedulable() const;
 
   bool operator==(const PodRecord&) const = default;
 };
@@ -117,10 +145,11 @@ struct PodRecord {
 class PodRecorder {
  public:
   PodRecord Record(api::Pod pod);
+  // Takes what it keeps out of `spec`, but for the volumes.
+  Shared<PodSpec> RecordSpec(api::PodSpec& spec, const api::PodStatus& status);
   void Sweep();
 
  private:
-  Shared<PodSpec> RecordSpec(api::PodSpec& spec, const api::PodStatus& status);
   void RecordStatus(api::PodStatus& status, PodRecord& record);
 
   Pool<PodLabels> identities_;
@@ -132,6 +161,9 @@ class PodRecorder {
   Pool<std::vector<std::string>> images_;
   Pool<std::vector<api::Volume>> volumes_;
   Pool<std::string> scheduler_names_;
+  Pool<std::string> container_names_;
+  Pool<api::ResourceList> amounts_;
+  Pool<PodNeeds> needs_;
   Pool<std::string> node_names_;
   Pool<PodHealth> healths_;
   Pool<std::vector<Time::duration>> condition_delays_;

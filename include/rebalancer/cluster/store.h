@@ -4,6 +4,7 @@
 #include <compare>
 #include <cstdint>
 #include <map>
+#include <ranges>
 #include <set>
 #include <string>
 #include <string_view>
@@ -32,6 +33,17 @@ const T* Lookup(const Table<T>& table, const std::string& ns, const std::string&
   return found == table.end() ? nullptr : &found->second;
 }
 
+// The entries of one namespace.
+template <typename T>
+auto InNamespace(const Table<T>& table, const std::string& ns) {
+  return std::ranges::subrange(table.lower_bound({ns, ""}), table.lower_bound({ns + '\0', ""}));
+}
+
+// That it exists is all that we read.
+struct ServiceAccountRecord {
+  bool operator==(const ServiceAccountRecord&) const = default;
+};
+
 struct ServiceRecord {
   api::StringMap selector;
 
@@ -50,7 +62,7 @@ struct PodOrder {
 enum class Coverage : uint8_t {
   kComplete,
   kForbidden,  // We may not list the kind.
-  kAbsent,     // A dump holds none: there are none, or they were not dumped.
+  kAbsent,     // A file holds none: there are none, or they were not dumped.
 };
 
 // What a write to the store means for a Cluster built on it.
@@ -79,6 +91,9 @@ class Store {
     Table<api::VolumeAttachment> attachments;
     Table<api::PriorityClass> priority_classes;
     Table<api::ResourceQuota> quotas;
+    Table<api::LimitRange> limit_ranges;
+    Table<ServiceAccountRecord> service_accounts;
+    Table<api::RuntimeClass> runtime_classes;
   };
 
   StoreChange Put(api::Object object);

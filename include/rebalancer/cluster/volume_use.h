@@ -26,6 +26,12 @@ bool IsExclusiveDisk(const api::Volume& volume);
 // The claim behind a pod's volume, if it has one.
 std::optional<std::string> ClaimNameOf(const api::Volume& volume, const PodRecord& pod);
 
+// Null unless the volume has a claim, and the store has that claim.
+const api::PersistentVolumeClaim* ClaimOf(const Store& store, const api::Volume& volume,
+                                          const PodRecord& pod);
+// Whether pods on two nodes can have it mounted at once. False where we cannot tell.
+bool IsShareable(const Store& store, const api::Volume& volume, const PodRecord& pod);
+
 // Which claims and CSI volumes are in use, and on which nodes.
 class VolumeUse {
  public:
@@ -36,6 +42,8 @@ class VolumeUse {
   void Count(const PodRecord& pod, NodeId node, int sign);
 
   bool InUse(const ObjectKey& claim) const;
+  // By node, the pods that use what is behind this volume of `pod`, that pod included.
+  std::map<NodeId, int32_t> UsersOf(const api::Volume& volume, const PodRecord& pod) const;
   // Sorted, without repeats.
   std::vector<CsiVolume> CsiVolumesOf(const PodRecord& pod) const;
   // The nodes that could not attach `volumes` as well as those they have.
@@ -52,11 +60,12 @@ class VolumeUse {
     int32_t only_attached = 0;
   };
 
+  std::optional<CsiVolume> CsiVolumeOf(const api::Volume& volume, const PodRecord& pod) const;
   Slots& SlotsOf(const std::string& driver, NodeId node);
 
   const Store& store_;
   NodeId node_count_;
-  std::map<ObjectKey, int32_t> claim_users_;
+  std::map<ObjectKey, std::map<NodeId, int32_t>> claim_users_;
   std::map<CsiVolume, std::map<NodeId, Holder>> holders_;
   std::map<std::string, std::vector<Slots>> slots_;  // By driver and node.
 };

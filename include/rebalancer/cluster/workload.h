@@ -15,6 +15,9 @@ struct Workload;
 
 enum class Presence : uint8_t {
   kWaiting,  // Not scheduled yet.
+  // Not scheduled yet, but nominated for its node or guessed to go there. It takes room, and
+  // neither attracts nor repels, since it may never run.
+  kExpected,
   kLive,
   kTerminating,  // Still holds its room.
   kFinished,     // Succeeded or Failed: holds nothing.
@@ -28,6 +31,7 @@ struct PodState {
   bool ready = false;
   bool replacement = false;  // It stands for a pod that one of our moves brings.
   Identity* identity = nullptr;
+  const PodSpec* admitted = nullptr;  // A replacement's spec, where it is not the record's.
 
   bool operator==(const PodState&) const = default;
 };
@@ -37,10 +41,15 @@ struct Pod : PodState {
   Workload* workload = nullptr;
   const RuleSet* rules = nullptr;
 
-  const PodSpec& spec() const { return *record->spec; }
+  const PodSpec& spec() const { return admitted != nullptr ? *admitted : *record->spec; }
   const PodState& state() const { return *this; }
   bool live() const { return presence == Presence::kLive; }
-  bool holds_room() const { return live() || presence == Presence::kTerminating; }
+  bool unscheduled() const {
+    return presence == Presence::kWaiting || presence == Presence::kExpected;
+  }
+  bool holds_room() const {
+    return live() || presence == Presence::kTerminating || presence == Presence::kExpected;
+  }
 };
 
 enum class OwnerKind : uint8_t {
@@ -52,6 +61,11 @@ enum class OwnerKind : uint8_t {
   kJob,
   kOther
 };
+
+// By the name alone: OpenKruise and others have DaemonSets in API groups of their own.
+inline bool IsDaemonSetKind(std::string_view kind) {
+  return kind.find("DaemonSet") != std::string_view::npos;
+}
 
 // The ReplicaSets of one Deployment, or of whatever else rolls them out.
 struct Family {
@@ -71,6 +85,16 @@ struct Workload {
   const Family* family = nullptr;
   std::vector<const Pod*> pods;
   Census census;
+  // An operator may make unlike pods, so those of OwnerKind::kOther are also counted by their
+  // images.
+  std::map<Shared<std::vector<std::string>>, Census> census_by_images;
+
+  // The pods that can stand in for this one, itself included.
+  const Census& ReplicasOf(const Pod& pod) const;
+  // The spec from which its owner would make this pod again. Null where we do not know it.
+  const PodSpec* TemplateOf(const Pod& pod) const;
+  // Whether that is the kind of its owner, or of its owner's owner.
+  bool IsOwnedBy(std::string_view owner_kind) const;
 
   // Null unless a Deployment that we have read owns it.
   const DeploymentRecord* Deployment(const Store& store) const;

@@ -15,7 +15,7 @@ inline constexpr const char* kDefaultStateNamespace = "kube-system";
 // Adds to a live reading what `run` remembers, so that a plan or snapshot of it honours that.
 // Without the right to read it, warns and goes on.
 Status ReadMemoryInto(api::Origin& origin, kube::ApiClient& client,
-                      const std::string& state_namespace);
+                      const std::optional<std::string>& state_namespace);
 
 // All that a plan needs beyond the store: back-offs, pauses and, with a client, measured usage.
 Result<planner::Circumstances> GatherCircumstances(const api::Origin& origin,

@@ -78,6 +78,8 @@ struct Memory {
   // Backs off if the previous repair had been undone. `excess_found` is from before this one.
   void NoteRepair(const std::string& workload, int32_t excess_found, Repair repair,
                   const policy::Pacing& pacing);
+  // Takes over the back-offs that last longer than its own, and the open moves that it lacks.
+  void Include(const Memory& other);
   // Drops what has lapsed, and the least pressing notes beyond the bound.
   void Forget(Time now);
 

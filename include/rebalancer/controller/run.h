@@ -34,8 +34,8 @@ struct RunOptions {
   bool dry_run = false;                         // Each cycle is a plan; nothing is written.
   bool background_evictions = false;            // The feature gate EvictionsInBackground.
   LeaseOptions lease;
-  std::string state_namespace = kDefaultStateNamespace;
-  std::optional<kube::ServerOptions> server;  // For /healthz and /metrics.
+  std::optional<std::string> state_namespace;  // Unset: wherever an install keeps its state.
+  std::optional<kube::ServerOptions> server;   // For /healthz and /metrics.
   bool serve_metrics = true;
   std::string pushgateway_url;
 };

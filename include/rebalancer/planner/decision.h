@@ -41,6 +41,7 @@ struct Decision {
   Replacement replacement = Replacement::kNone;
   std::optional<Allowance> allowance;
   double confidence = 1;
+  const cluster::PodSpec* spec = nullptr;  // The replacement's, if there will be one.
   // The rest is set for Replacement::kPredicted.
   cluster::NodeId likeliest = cluster::kNoNode;  // Among the gains.
   std::optional<scheduler::Forecast> forecast;

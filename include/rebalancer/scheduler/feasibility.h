@@ -27,6 +27,7 @@ enum class Rejection : uint8_t {
   kPodAffinity,
   kPodAntiAffinity,
   kResidentAntiAffinity,
+  kNodeFeature,
 };
 
 // Said of a node: "is cordoned".

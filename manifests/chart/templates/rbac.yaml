@@ -3,6 +3,7 @@
 {{ include "rebalancer.role" (list . "read-only" "") }}
 - apiGroups: [""]
   resources:
+  - limitranges
   - namespaces
   - nodes
   - persistentvolumeclaims
@@ -10,10 +11,14 @@
   - pods
   - replicationcontrollers
   - resourcequotas
+  - serviceaccounts
   - services
   verbs: [get, list, watch]
 - apiGroups: [apps]
   resources: [deployments, replicasets, statefulsets]
+  verbs: [get, list, watch]
+- apiGroups: [node.k8s.io]
+  resources: [runtimeclasses]
   verbs: [get, list, watch]
 - apiGroups: [policy]
   resources: [poddisruptionbudgets]
@@ -27,7 +32,7 @@
 - apiGroups: [""]
   resources: [configmaps]
   resourceNames: [rebalancer-state]
-  verbs: [get]
+  verbs: [get, list]
 
 {{- if not .Values.dryRun }}
 {{ include "rebalancer.role" (list . "evict" "") }}
@@ -37,6 +42,18 @@
 - apiGroups: [events.k8s.io]
   resources: [events]
   verbs: [create]
+# To see that those which a pod names are still there. Only their metadata is asked for.
+- apiGroups: [""]
+  resources: [configmaps]
+  verbs: [get]
+# To keep copies in other namespaces, and descheduler, from evicting at the same time.
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  verbs: [get, list]
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  resourceNames: [rebalancer, descheduler]
+  verbs: [update]
 {{ include "rebalancer.role" (list . "state" .Release.Namespace) }}
 # RBAC cannot limit create to one name.
 - apiGroups: [""]
@@ -49,10 +66,6 @@
 - apiGroups: [coordination.k8s.io]
   resources: [leases]
   verbs: [create]
-- apiGroups: [coordination.k8s.io]
-  resources: [leases]
-  resourceNames: [rebalancer]
-  verbs: [get, update]
 {{- if or .Values.rbac.startFirst ($policy.rebalancer).startFirst }}
 {{ include "rebalancer.role" (list . "start-first" "") }}
 - apiGroups: [""]

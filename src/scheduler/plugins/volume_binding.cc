@@ -6,13 +6,6 @@
 namespace rebalancer::scheduler {
 namespace {
 
-const api::PersistentVolumeClaim* ClaimOf(const cluster::Store& store,
-                                          const cluster::PodRecord& pod,
-                                          const api::Volume& volume) {
-  const auto name = cluster::ClaimNameOf(volume, pod);
-  return name ? cluster::Lookup(store.tables().claims, pod.ns(), *name) : nullptr;
-}
-
 const api::PersistentVolume* VolumeBehind(const cluster::Store& store,
                                           const api::PersistentVolumeClaim& claim) {
   const bool bound =
@@ -26,7 +19,7 @@ const api::PersistentVolume* VolumeBehind(const cluster::Store& store,
 std::vector<const api::PersistentVolume*> BoundVolumes(const Cycle& cycle) {
   std::vector<const api::PersistentVolume*> bound;
   for (const api::Volume& volume : *cycle.pod.record->volumes) {
-    const auto* claim = ClaimOf(cycle.cluster.store(), *cycle.pod.record, volume);
+    const auto* claim = ClaimOf(cycle.cluster.store(), volume, *cycle.pod.record);
     const auto* behind = claim != nullptr ? VolumeBehind(cycle.cluster.store(), *claim) : nullptr;
     if (behind != nullptr) bound.push_back(behind);
   }
@@ -52,7 +45,7 @@ std::optional<Unknown> WhyVolumesAreUnpredictable(const cluster::Cluster& cluste
       return Unknown{fmt::format("it has a volume, and we may not list {}", resource),
                      fmt::format("grant list and watch on {}", resource)};
     }
-    const auto* claim = ClaimOf(store, pod, volume);
+    const auto* claim = ClaimOf(store, volume, pod);
     if (claim == nullptr)
       return Unknown{fmt::format("its claim {} was not found", name),
                      "check the claim, or add claims to the snapshot"};
@@ -66,7 +59,7 @@ std::optional<Unknown> WhyVolumesAreUnpredictable(const cluster::Cluster& cluste
 void FilterVolumeBinding(const Cycle& cycle, Feasibility& feasibility) {
   for (const api::Volume& volume : *cycle.pod.record->volumes) {
     if (!volume.persistent_volume_claim) continue;
-    const auto* claim = ClaimOf(cycle.cluster.store(), *cycle.pod.record, volume);
+    const auto* claim = ClaimOf(cycle.cluster.store(), volume, *cycle.pod.record);
     if (claim == nullptr || claim->phase == api::ClaimPhase::kLost ||
         claim->metadata.deletion_timestamp) {
       feasibility.Reject(cycle.nodes.all(), Rejection::kClaimUnusable);

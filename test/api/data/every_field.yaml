@@ -1,6 +1,8 @@
 # Between them, these objects set every field of the field table that a client can set, and a real
-# API server accepts them in this order. It ignores most statuses on create: patch each one into the
-# status subresource. Deleting the pod `every-field` then gives it a deletionTimestamp.
+# API server of 1.34 accepts them in this order, with privileged pods and the feature gates
+# ContainerRestartRules and ImageVolume on; fields of later releases are missing. It ignores most
+# statuses on create: patch each one into the status subresource.
+# Deleting the pod `every-field` then gives it a deletionTimestamp.
 apiVersion: v1
 kind: Namespace
 metadata: {name: fields, labels: {team: shop}}
@@ -9,6 +11,7 @@ apiVersion: scheduling.k8s.io/v1
 kind: PriorityClass
 metadata: {name: fields}
 value: -7
+globalDefault: true
 preemptionPolicy: Never
 ---
 apiVersion: v1
@@ -22,6 +25,9 @@ status:
   conditions:
   - {type: Ready, status: "True", reason: KubeletReady, lastTransitionTime: "2026-03-01T12:00:00Z"}
   images: [{names: ["example.com/web:1", "example.com/web:stable"], sizeBytes: 5000000000}]
+  nodeInfo: {operatingSystem: linux, architecture: arm64}
+  runtimeHandlers: [{name: sandbox, features: {recursiveReadOnlyMounts: true, userNamespaces: true}}]
+  features: {supplementalGroupsPolicy: true}
 ---
 apiVersion: v1
 kind: Pod
@@ -37,6 +43,20 @@ spec:
   nodeSelector: {zone: a}
   priorityClassName: fields
   terminationGracePeriodSeconds: 45
+  serviceAccountName: fields
+  os: {name: linux}
+  activeDeadlineSeconds: 600
+  hostPID: true
+  hostIPC: true
+  hostUsers: true
+  securityContext:
+    runAsNonRoot: true
+    runAsUser: 1000
+    seccompProfile: {type: RuntimeDefault}
+    appArmorProfile: {type: Unconfined}
+    seLinuxOptions: {user: u, role: r, type: t}
+    supplementalGroupsPolicy: Strict
+    sysctls: [{name: net.core.somaxconn, value: "1024"}]
   resources: {requests: {cpu: 2, memory: 2Gi}, limits: {cpu: 4, memory: 4Gi}}
   resourceClaims: [{name: gpu, resourceClaimName: gpu-1}]
   affinity:
@@ -75,15 +95,30 @@ spec:
   - name: web
     image: example.com/web:1
     command: [secret-command]
-    env: [{name: TOKEN, value: secret-value}]
+    imagePullPolicy: Never
+    env:
+    - {name: TOKEN, value: secret-value}
+    - {name: A, valueFrom: {configMapKeyRef: {name: secret-a, key: k, optional: true}}}
+    - {name: B, valueFrom: {secretKeyRef: {name: secret-b, key: k, optional: true}}}
+    envFrom: [{configMapRef: {name: secret-c, optional: true}}, {secretRef: {name: secret-d, optional: true}}]
+    securityContext:
+      privileged: true
+      allowPrivilegeEscalation: true
+      runAsNonRoot: false
+      runAsUser: 0
+      procMount: Default
+      capabilities: {add: [NET_ADMIN], drop: [ALL]}
+      seccompProfile: {type: Unconfined}
+      appArmorProfile: {type: RuntimeDefault}
+      seLinuxOptions: {user: cu, role: cr, type: ct}
     ports: [{containerPort: 80}, {containerPort: 53, hostPort: 5353, protocol: UDP, hostIP: 10.0.0.1}]
     resources: {requests: {cpu: 0.25, memory: 1.5Gi}, limits: {cpu: 1}}
-    volumeMounts: [{name: image, mountPath: /image}]
+    volumeMounts: [{name: image, mountPath: /image}, {name: host, mountPath: /host, readOnly: true, recursiveReadOnly: Enabled}]
   volumes:
-  - {name: config, configMap: {name: secret-config}}
+  - {name: config, configMap: {name: secret-config, optional: true}}
   - {name: host, hostPath: {path: /secret-path}}
   - {name: scratch, emptyDir: {medium: Memory}}
-  - {name: claim, persistentVolumeClaim: {claimName: data}}
+  - {name: claim, persistentVolumeClaim: {claimName: data, readOnly: true}}
   - name: temporary
     ephemeral:
       volumeClaimTemplate: {spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}
@@ -93,6 +128,12 @@ spec:
   - {name: azure, azureDisk: {diskName: a, diskURI: "https://example.com/a.vhd", readOnly: true}}
   - {name: iscsi, iscsi: {targetPortal: 10.0.0.2, iqn: "iqn.2026-01.com.example:a", lun: 1, readOnly: true}}
   - {name: rbd, rbd: {monitors: [10.0.0.3], image: disk, pool: fast, readOnly: true}}
+  - {name: nfs, nfs: {server: secret-server, path: /}}
+  - {name: inline, csi: {driver: keys.example.com}}
+  - {name: keys, secret: {secretName: secret-e, optional: true}}
+  - name: projected
+    projected:
+      sources: [{configMap: {name: secret-f, optional: true}}, {secret: {name: secret-g, optional: true}}]
 status:
   phase: Running
   reason: Started
@@ -101,17 +142,19 @@ status:
   containerStatuses:
   - name: web
     state: {waiting: {reason: CrashLoopBackOff}}
+    lastState: {terminated: {exitCode: 1, finishedAt: "2026-03-01T12:00:03Z"}}
     restartCount: 6
     allocatedResources: {cpu: 300m}
     resources: {requests: {cpu: 200m}, limits: {cpu: 900m}}
   initContainerStatuses: [{name: proxy, state: {terminated: {exitCode: 137, reason: OOMKilled}}}]
-  ephemeralContainerStatuses: [{name: debug, restartCount: 1}]
+  ephemeralContainerStatuses: [{name: debug, restartCount: 1, state: {running: {startedAt: "2026-03-01T12:00:04Z"}}}]
 ---
 apiVersion: node.k8s.io/v1
 kind: RuntimeClass
 metadata: {name: fields}
 handler: sandbox
 overhead: {podFixed: {cpu: 50m}}
+scheduling: {nodeSelector: {sandbox: "yes"}, tolerations: [{key: sandbox, operator: Exists}]}
 ---
 apiVersion: v1
 kind: Pod
@@ -124,7 +167,15 @@ spec:
 apiVersion: v1
 kind: Pod
 metadata: {name: nominated, namespace: fields}
-spec: {containers: [{name: web, image: web}]}
+spec:
+  hostNetwork: true
+  securityContext: {windowsOptions: {hostProcess: true}}
+  containers:
+  - name: web
+    image: web
+    securityContext: {windowsOptions: {hostProcess: true}}
+    restartPolicy: Never
+    restartPolicyRules: [{action: Restart, exitCodes: {operator: In, values: [42]}}]
 status: {nominatedNodeName: fields}
 ---
 apiVersion: apps/v1
@@ -237,6 +288,25 @@ spec:
   capacity: {storage: 1Gi}
   azureDisk: {diskName: a, diskURI: "https://example.com/a.vhd", readOnly: true}
 ---
+apiVersion: v1
+kind: PersistentVolume
+metadata: {name: host}
+spec: {accessModes: [ReadWriteMany], capacity: {storage: 1Gi}, hostPath: {path: /secret-path}}
+---
+apiVersion: v1
+kind: PersistentVolume
+metadata: {name: local}
+spec:
+  accessModes: [ReadWriteOnce]
+  capacity: {storage: 1Gi}
+  local: {path: /secret-path}
+  nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: zone, operator: Exists}]}]}}
+---
+apiVersion: v1
+kind: PersistentVolume
+metadata: {name: nfs}
+spec: {accessModes: [ReadWriteOnce], capacity: {storage: 1Gi}, nfs: {server: secret-server, path: /}}
+---
 apiVersion: storage.k8s.io/v1
 kind: CSINode
 metadata: {name: fields}
@@ -250,5 +320,25 @@ spec: {attacher: disk.example.com, nodeName: fields, source: {persistentVolumeNa
 apiVersion: v1
 kind: ResourceQuota
 metadata: {name: pods, namespace: fields}
-spec: {hard: {pods: 10}}
+spec:
+  hard: {pods: 10}
+  scopes: [NotTerminating]
+  scopeSelector: {matchExpressions: [{scopeName: PriorityClass, operator: In, values: [fields]}]}
 status: {hard: {pods: 10}, used: {pods: 3}}
+---
+apiVersion: v1
+kind: LimitRange
+metadata: {name: sizes, namespace: fields}
+spec:
+  limits:
+  - type: Container
+    max: {cpu: 4}
+    min: {cpu: 10m}
+    default: {cpu: 2}
+    defaultRequest: {cpu: 1}
+    maxLimitRequestRatio: {cpu: 3}
+  - {type: Pod, max: {memory: 1Gi}}
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata: {name: fields, namespace: fields}

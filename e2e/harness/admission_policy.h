@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "harness/cluster.h"
+
+namespace rebalancer::e2e {
+
+// Has the API server refuse to create `resource` ("pods" or "pods/eviction") where the CEL
+// expression holds, and waits until it does. Deleting the object that is returned ends that.
+Json RefuseByPolicy(Cluster& cluster, const std::string& resource, const std::string& where);
+
+}  // namespace rebalancer::e2e
