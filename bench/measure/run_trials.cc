@@ -7,6 +7,7 @@
 
 #include "harness/files.h"
 #include "harness/kubelet.h"
+#include "harness/policy.h"
 #include "measure/trials.h"
 
 namespace rebalancer::bench {
@@ -68,7 +69,8 @@ void TryRun(const Bench& bench) {
   });
 
   plane.audit().Clear();
-  const Cost cost = TimeProgram({OurBinary(), "run", bench.stage.kubeconfig_flag()}).cost;
+  const std::string policy = e2e::ScratchFile("policy.yaml", e2e::BuiltInPolicyAtFullSpeed());
+  const Cost cost = TimeProgram({OurBinary(), "run", bench.stage.kubeconfig_flag(), "--policy-config-file=" + policy}).cost;
   const size_t moves = plane.audit().Evicted().size();
   std::map<std::string, int> calls;
   for (const e2e::AuditedRequest& request : plane.audit().Requests()) {

@@ -29,12 +29,12 @@ TEST(Differential, FeasibleNodesAndScoresEqualTheSchedulers) {
   ControlPlane control_plane({.scheduler_config = ReadFile(profiles), .scheduler_log = true});
   for (const Json& object : CommonObjects()) control_plane.api().Create(object);
   control_plane.api().TakeCreated();
-  const std::string version = control_plane.api().Get("/version").at("gitVersion");
-  const scheduler::Release release = scheduler::ChooseRelease(version).release;
+  const std::string git_version = control_plane.api().Get("/version").at("gitVersion");
+  const scheduler::KubernetesVersion version = scheduler::ChooseVersion(git_version).version;
 
   // Ties are random, so runs differ. One that has been unlucky with a feature goes on for a while.
   const int wanted = Setting("E2E_PLACEMENTS", 400);
-  Results results = {FeatureTally(release)};
+  Results results = {FeatureTally(version)};
   const auto enough = [&] {
     return results.total >= (results.features.Idle().empty() ? wanted : wanted + 1500);
   };
@@ -42,7 +42,7 @@ TEST(Differential, FeasibleNodesAndScoresEqualTheSchedulers) {
     SCOPED_TRACE(fmt::format("E2E_SEED={}", seed));
     Dice dice(seed);
     const Scenario scenario =
-        RandomScenario({dice, release.minor, schedulers}, fmt::format("s{}", seed));
+        RandomScenario({dice, version.minor, schedulers}, fmt::format("s{}", seed));
     Round(control_plane, config, dice, results).Play(scenario, /*evictions=*/50);
     std::cout << fmt::format("seed {}: {} placements so far", seed, results.total) << std::endl;
   }
@@ -51,8 +51,8 @@ TEST(Differential, FeasibleNodesAndScoresEqualTheSchedulers) {
   for (const auto& [occasion, count] : results.placements)
     std::cout << fmt::format("{:<60}{}\n", occasion, count);
   std::cout << fmt::format("\n{}: {} of {} placements equal, {} of them scored; {} left waiting\n",
-                           version, results.total - results.unequal, results.total, results.scored,
-                           results.left_waiting);
+                           git_version, results.total - results.unequal, results.total,
+                           results.scored, results.left_waiting);
   EXPECT_THAT(results.features.Idle(), testing::IsEmpty());
 }
 

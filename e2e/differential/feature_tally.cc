@@ -9,14 +9,14 @@ namespace {
 // Each look builds the model anew, so a feature that has proved itself is left alone.
 constexpr int kEnoughCases = 10;
 
-Verdict Judge(Situation situation, scheduler::Release release) {
+Verdict Judge(Situation situation, scheduler::KubernetesVersion version) {
   const api::ObjectMeta name = situation.incoming.metadata;
   cluster::Store store;
   store.Put(std::move(situation.incoming));
   for (api::Object& object : situation.others) store.Put(std::move(object));
   cluster::Cluster cluster(store);
   const scheduler::Config config = {.profiles = {std::move(situation.profile)}};
-  const scheduler::Scheduler model(cluster, config, release);
+  const scheduler::Scheduler model(cluster, config, version);
   const auto incoming =
       scheduler::Incoming::Like(*cluster.FindPod(*store.FindPod(name.ns, name.name)));
   return VerdictOf(model, incoming, model.Filter(incoming).nodes());
@@ -24,20 +24,20 @@ Verdict Judge(Situation situation, scheduler::Release release) {
 
 }  // namespace
 
-FeatureTally::FeatureTally(scheduler::Release release) : release_(release) {
+FeatureTally::FeatureTally(scheduler::KubernetesVersion version) : version_(version) {
   for (Feature& feature : AllFeatures()) {
-    if (feature.since_minor <= release.minor) rows_.push_back({std::move(feature)});
+    if (feature.since_minor <= version.minor) rows_.push_back({std::move(feature)});
   }
 }
 
 void FeatureTally::Examine(const Situation& situation) {
-  const Verdict with_all = Judge(situation, release_);
+  const Verdict with_all = Judge(situation, version_);
   for (Row& row : rows_) {
     if (row.decided == kEnoughCases) continue;
     Situation without = situation;
     row.feature.remove(without);
     ++row.examined;
-    if (Judge(std::move(without), release_) != with_all) ++row.decided;
+    if (Judge(std::move(without), version_) != with_all) ++row.decided;
   }
 }
 

@@ -6,7 +6,7 @@
 
 #include "rebalancer/api/object.h"
 #include "rebalancer/scheduler/config.h"
-#include "rebalancer/scheduler/release.h"
+#include "rebalancer/scheduler/kubernetes_version.h"
 
 namespace rebalancer::e2e {
 
@@ -20,7 +20,7 @@ struct Situation {
 struct Feature {
   std::string name;
   std::function<void(Situation&)> remove;
-  int since_minor = scheduler::Release::kOldest;
+  int since_minor = scheduler::KubernetesVersion::kOldest;
 };
 
 std::vector<Feature> AllFeatures();
@@ -29,11 +29,11 @@ std::vector<Feature> AllFeatures();
 // different without it.
 class FeatureTally {
  public:
-  explicit FeatureTally(scheduler::Release release);
+  explicit FeatureTally(scheduler::KubernetesVersion version);
 
   void Examine(const Situation& situation);
 
-  scheduler::Release release() const { return release_; }
+  scheduler::KubernetesVersion version() const { return version_; }
   std::string Table() const;
   std::vector<std::string> Idle() const;
 
@@ -44,7 +44,7 @@ class FeatureTally {
     int decided = 0;
   };
 
-  scheduler::Release release_;
+  scheduler::KubernetesVersion version_;
   std::vector<Row> rows_;
 };
 

@@ -86,7 +86,7 @@ void Round::Disturb(const PodRef& pod) {
   Json status;
   if (pod->Owner() == nullptr && dice_.Percent(50)) {
     status["phase"] = dice_.OneOf({"Succeeded", "Failed"});
-  } else if (results_.features.release().minor >= 33 && dice_.Percent(10)) {
+  } else if (results_.features.version().minor >= 33 && dice_.Percent(10)) {
     status["containerStatuses"][0] = {
         {"name", "main"},
         {"resources", {{"requests", {{"cpu", dice_.OneOf({"20m", "900m"})}}}}},

@@ -22,7 +22,7 @@ inline constexpr const char* kOverheadClass = "sandbox";
 // What the generators draw from.
 struct Draw {
   Dice& dice;
-  int minor;  // Of the Kubernetes release, which must know every field.
+  int minor;  // Of the Kubernetes version, which must know every field.
   std::vector<std::string> schedulers;
   std::vector<std::string> nodes;
 };

@@ -43,7 +43,7 @@ LiveModel::PodRef LiveModel::Latest(const PodRef& pod) const {
 const scheduler::Scheduler& LiveModel::scheduler() {
   if (std::exchange(generation_, mirror_->generation()) != mirror_->generation()) {
     scheduler_.emplace(mirror_->cluster(), config_,
-                       controller::CircumstancesOf(mirror_->origin()).release);
+                       controller::CircumstancesOf(mirror_->origin()).version);
   }
   return *scheduler_;
 }

@@ -35,7 +35,7 @@ TEST(Plan, TheDemoShowsMovesWithAndWithoutABudgetAndSeveralHolds) {
            "prod-eu: 11 nodes in 3 zones, 49 pods. Scheduler: default profile .assumed.",
            "MOVE +ZONES a/b/c +HOW",
            "shop/orders +4/5/0 -> 3/3/3 +3 moves, one at a time .budget allows 1.",
-           "shop/checkout +3/3/0 -> 2/2/2 +2 moves; it has no budget",
+           "shop/checkout +3/3/0 -> 2/2/2 +2 moves; no PodDisruptionBudget",
            "shop/gateway +nodes 2/1/1/1/1 -> 1/1/1/1/1/1 +1 move",
            "shop/orders-[a-z0-9-]+ +node-b4 +node-c[^\n]+the spread over zones",
            "LEFT ALONE +WHY +TO UNBLOCK",

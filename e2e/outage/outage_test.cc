@@ -38,9 +38,8 @@ TEST_P(AfterAnOutage, OneRunRepairsTheClusterWithoutWaste) {
   ASSERT_GT(before.zones, nodes);
   cluster.kubelet().SetTiming("", {.ready_after = 100ms});
 
-  // With the built-in policy.
   const std::chrono::seconds allowed = nodes * 10s;
-  const Product product = {.access = cluster.TokenAccess(), .patience = allowed + kPatience};
+  const Product product = {.access = cluster.TokenAccess(), .policy = BuiltInPolicyAtFullSpeed(), .patience = allowed + kPatience};
   const auto run = [&] {
     product.Run({fmt::format("--timeout={}s", allowed.count())});
     EXPECT_TRUE(Eventually([&] { return cluster.Unsettled().empty(); })) << cluster.Unsettled();

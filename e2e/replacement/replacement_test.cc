@@ -38,6 +38,16 @@ TEST_F(Replacement, AReadWriteOnceDiskThatASiblingUses) {
   ExpectOneMove();
 }
 
+TEST_F(Replacement, AConfigMapThatHasGone) {
+  const Json volume = {{"name", "settings"}, {"configMap", {{"name", "settings"}}}};
+  cluster().Place(Deployment("web").Spec({{"volumes", Json::array({volume})}}), {2, 0});
+  EXPECT_THAT(HeldReasons(product().Run(), "web"), testing::ElementsAre("WouldNotStart"));
+  EXPECT_EQ(cluster().Evictions(), 0);
+
+  cluster().Add(Object("v1", "ConfigMap", "settings"));
+  ExpectOneMove();
+}
+
 TEST_F(Replacement, AClassThatHasGone) {
   const Json classes = {PriorityClass("gold", 10), Object("node.k8s.io/v1", "RuntimeClass",
                                                           "sandbox", {{"handler", "runsc"}})};

@@ -197,6 +197,17 @@ Message<RuntimeClass> MessageFor() {
 }
 
 template <>
+Message<HorizontalPodAutoscaler> MessageFor() {
+  using T = HorizontalPodAutoscaler;
+  return {{"metadata", 1, &T::metadata},
+          {"spec",
+           2,
+           {{"scaleTargetRef", 1, {{"kind", 1, &T::target_kind}, {"name", 2, &T::target_name}}},
+            {"minReplicas", 2, &T::min_replicas},
+            {"maxReplicas", 3, &T::max_replicas}}}};
+}
+
+template <>
 Message<PersistentVolumeClaim> MessageFor() {
   using T = PersistentVolumeClaim;
   return {{"metadata", 1, &T::metadata},

@@ -15,7 +15,7 @@ void DropIfBlank(void* holder) {
   if (values.back() == T()) values.pop_back();
 }
 
-// Names of ConfigMaps and Secrets stay out of snapshots.
+// Names of ConfigMaps stay out of snapshots.
 constexpr Quirks kUnwritten = {.written = false};
 constexpr Quirks kConfigSources = {.prune = DropIfBlank<ConfigSource>, .written = false};
 
@@ -25,28 +25,19 @@ Message<ConfigReference> Reference(uint32_t optional_number) {
   return {{kInline, 1, {{"name", 1, &T::name}}}, {"optional", optional_number, &T::is_optional}};
 }
 
-Message<ConfigReference> SecretVolume() {
-  using T = ConfigReference;
-  return {{"secretName", 1, &T::name}, {"optional", 4, &T::is_optional}};
-}
-
 Message<ConfigSource> Env() {
   using T = ConfigSource;
-  return {{"valueFrom",
-           3,
-           {{"configMapKeyRef", 3, &T::config_map, Reference(3)},
-            {"secretKeyRef", 4, &T::secret, Reference(3)}}}};
+  return {{"valueFrom", 3, {{"configMapKeyRef", 3, &T::config_map, Reference(3)}}}};
 }
 
 Message<ConfigSource> EnvFrom() {
   using T = ConfigSource;
-  return {{"configMapRef", 2, &T::config_map, Reference(2)},
-          {"secretRef", 3, &T::secret, Reference(2)}};
+  return {{"configMapRef", 2, &T::config_map, Reference(2)}};
 }
 
 Message<ConfigSource> Projection() {
   using T = ConfigSource;
-  return {{"configMap", 3, &T::config_map, Reference(4)}, {"secret", 1, &T::secret, Reference(4)}};
+  return {{"configMap", 3, &T::config_map, Reference(4)}};
 }
 
 Message<SecurityContext> ContainerSecurity() {
@@ -148,7 +139,6 @@ Message<Volume> MessageFor() {
             {"nfs", 7, &T::nfs},
             {"csi", 28, {{"driver", 1, &T::csi_driver}}},
             {"configMap", 19, &T::config_map, Reference(4), kUnwritten},
-            {"secret", 6, &T::secret, SecretVolume(), kUnwritten},
             {"projected", 26, {{"sources", 1, &T::projected, Projection(), kConfigSources}}}}}};
 }
 

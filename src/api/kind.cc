@@ -24,6 +24,8 @@ constexpr std::array<KindInfo, kKindCount> kKinds = {{
     {Kind::kLimitRange, "LimitRange", "v1", "limitranges"},
     {Kind::kServiceAccount, "ServiceAccount", "v1", "serviceaccounts"},
     {Kind::kRuntimeClass, "RuntimeClass", "node.k8s.io/v1", "runtimeclasses"},
+    {Kind::kHorizontalPodAutoscaler, "HorizontalPodAutoscaler", "autoscaling/v2",
+     "horizontalpodautoscalers"},
 }};
 
 }  // namespace

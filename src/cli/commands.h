@@ -17,7 +17,7 @@ Status BadUsage(const Status& status);
 Status BadUsage(const std::string& message);
 bool IsBadUsage(const Status& status);
 
-// What SIGTERM and SIGINT do after they have cancelled.
+// What SIGTERM, SIGINT and SIGHUP do after they have cancelled.
 enum class Interruption : uint8_t { kAbandon, kFinish };
 
 struct Command {

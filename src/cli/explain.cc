@@ -50,7 +50,7 @@ Status ExplainOnePod(const Subject& subject, Model& model, const report::Style& 
   const auto record = model.reading.store->FindPod(subject.ns, subject.name);
   if (record == nullptr) return absl::NotFoundError("there is no pod " + subject.FullName());
   model.circumstances.focus = {};
-  const planner::Explanation explanation = planner::ExplainPod(
+  const analysis::Explanation explanation = analysis::ExplainPod(
       *model.cluster, *model.cluster->FindPod(*record), model.policy.settings, model.circumstances);
   ShowProgress("");
   for (const std::string& notice : model.notices) ReportProblem(Problem::kWarning, notice);
@@ -59,22 +59,22 @@ Status ExplainOnePod(const Subject& subject, Model& model, const report::Style& 
 
 // Plans everything, since other workloads take room and count against the limits.
 Status ExplainWorkload(const Subject& subject, Model& model, const report::Style& style) {
-  std::set<std::string> keys;
+  std::set<cluster::WorkloadId> keys;
   std::vector<cluster::Shared<cluster::PodRecord>> pods;
   for (const cluster::Workload& workload : model.cluster->workloads()) {
     if (!BelongsTo(workload, subject)) continue;
-    keys.insert(workload.key);
+    keys.insert(workload.id);
     for (const cluster::Pod* pod : workload.pods) pods.push_back(pod->record);
   }
   if (pods.empty()) {
     return absl::NotFoundError(
         fmt::format("no pod belongs to a {} {}", subject.kind, subject.FullName()));
   }
-  controller::CycleReport cycle = PlanModel(model);
+  analysis::CycleReport cycle = PlanModel(model);
   const auto of_another = [&](const auto& entry) { return !keys.contains(entry.workload); };
   std::erase_if(cycle.plan.moves, of_another);
   std::erase_if(cycle.plan.held, of_another);
-  std::erase_if(cycle.before.workloads, [&](const auto& one) { return !keys.contains(one.key); });
+  std::erase_if(cycle.before.workloads, [&](const auto& one) { return !keys.contains(one.id); });
   return report::WriteWorkload(pods, {.cycle = cycle, .what_if = model.what_if()}, style,
                                std::cout);
 }

@@ -99,7 +99,7 @@ Status AddNodes(Options& options, Text text) {
   options.what_if.additions.push_back({like});
   if (like == text) return absl::OkStatus();
   return Assign(options.what_if.additions.back().count,
-                NumberIn(count, 1, planner::WhatIf::kMaxAddedNodes));
+                NumberIn(count, 1, analysis::WhatIf::kMaxAddedNodes));
 }
 
 Status SetInterval(Options& options, Text text) {

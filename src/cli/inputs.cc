@@ -104,9 +104,9 @@ Result<ModelPointer> LoadModel(const Options& options, const Cancellation& cance
   ShowProgress(fmt::format("Planning {} pods on {} nodes...", reading.store->tables().pods.size(),
                            reading.store->tables().nodes.size()));
   if (!options.what_if.empty()) {
-    Result<planner::Aftermath> aftermath =
-        planner::Imagine(options.what_if, model->policy.settings.scheduler,
-                         model->circumstances.release, *reading.store);
+    Result<analysis::Aftermath> aftermath =
+        analysis::Imagine(options.what_if, model->policy.settings.scheduler,
+                          model->circumstances.version, *reading.store);
     if (!aftermath.ok()) return BadUsage(aftermath.status());
     model->aftermath = *std::move(aftermath);
   }
@@ -114,8 +114,8 @@ Result<ModelPointer> LoadModel(const Options& options, const Cancellation& cance
   return model;
 }
 
-controller::CycleReport PlanModel(Model& model) {
-  controller::CycleReport cycle =
+analysis::CycleReport PlanModel(Model& model) {
+  analysis::CycleReport cycle =
       controller::DryRun(*model.cluster, model.reading.origin, model.policy, model.circumstances);
   cycle.notices.insert(cycle.notices.end(), model.notices.begin(), model.notices.end());
   ShowProgress("");

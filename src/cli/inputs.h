@@ -18,11 +18,11 @@ struct Model {
   policy::Policy policy;
   controller::Reading reading;
   planner::Circumstances circumstances;
-  std::optional<planner::Aftermath> aftermath;
+  std::optional<analysis::Aftermath> aftermath;
   std::unique_ptr<cluster::Cluster> cluster;
   std::vector<std::string> notices;
 
-  const planner::Aftermath* what_if() const { return aftermath ? &*aftermath : nullptr; }
+  const analysis::Aftermath* what_if() const { return aftermath ? &*aftermath : nullptr; }
 };
 
 // Freeing 150,000 pods one by one takes time, and the process is about to end.
@@ -34,6 +34,6 @@ using ModelPointer = std::unique_ptr<Model, LeaveToTheSystem>;
 Result<ModelPointer> LoadModel(const Options& options, const Cancellation& cancellation);
 
 // Plans the model, which is left as it would be afterwards.
-controller::CycleReport PlanModel(Model& model);
+analysis::CycleReport PlanModel(Model& model);
 
 }  // namespace rebalancer::cli

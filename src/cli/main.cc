@@ -17,18 +17,25 @@
 namespace rebalancer::cli {
 namespace {
 
-// A second signal always ends the program at once.
+// A second SIGINT or SIGTERM always ends the program at once.
 void CancelOnSignal(const Cancellation& cancellation, Interruption interruption) {
   sigset_t signals;
   sigemptyset(&signals);
   sigaddset(&signals, SIGINT);
   sigaddset(&signals, SIGTERM);
+  // Under nohup it stays ignored.
+  if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) {
+    std::signal(SIGHUP, SIG_DFL);
+    sigaddset(&signals, SIGHUP);
+  }
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  std::thread([=] {
+  std::thread([=]() mutable {
     int signal = 0;
     sigwait(&signals, &signal);
     cancellation.Cancel();
     if (interruption == Interruption::kFinish) {
+      // A terminal that closes sends SIGHUP twice.
+      sigdelset(&signals, SIGHUP);
       sigwait(&signals, &signal);
     } else {
       // Long enough to stop a credential plugin.

@@ -6,10 +6,10 @@
 #include <utility>
 #include <vector>
 
+#include "rebalancer/analysis/what_if.h"
 #include "rebalancer/controller/run.h"
 #include "rebalancer/controller/verify.h"
 #include "rebalancer/kube/access.h"
-#include "rebalancer/planner/what_if.h"
 #include "rebalancer/report/report.h"
 
 namespace rebalancer::cli {
@@ -39,7 +39,7 @@ struct Options {
   controller::RunOptions run;
   // The fields that flags set. The others depend on whether it is required.
   std::vector<std::function<void(controller::LeaseOptions&)>> lease_settings;
-  planner::WhatIf what_if;
+  analysis::WhatIf what_if;
   ServingOptions serving;
   controller::VerifyOptions verify;
 

@@ -69,7 +69,7 @@ Result<std::optional<kube::ServerOptions>> ServerOf(const Options& options, bool
 
 Result<Exit> PlanCommand(const Options& options, const Cancellation& cancellation) {
   ASSIGN_OR_RETURN(const ModelPointer model, LoadModel(options, cancellation));
-  const controller::CycleReport cycle = PlanModel(*model);
+  const analysis::CycleReport cycle = PlanModel(*model);
   model->cluster.reset();  // The report reuses its memory.
   RETURN_IF_ERROR(
       report::WritePlan({cycle, options.run.focus, model->what_if()}, StyleOf(options), std::cout));
@@ -92,7 +92,7 @@ Result<Exit> RunCommand(const Options& options, const Cancellation& cancellation
   Exit exit = Exit::kDone;
   // Output that fails must not stop a run halfway through a move.
   Status written;
-  const auto on_cycle = [&](const controller::CycleReport& cycle) {
+  const auto on_cycle = [&](const analysis::CycleReport& cycle) {
     exit = ExitFor(options, cycle.plan);
     ShowProgress("");
     // A container's log has both streams, and a table would break its readers.

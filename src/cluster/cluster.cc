@@ -166,24 +166,23 @@ void Cluster::Count(const Pod& pod, int sign) {
   if (!pod.record->health->unpullable_images.empty() && !pod.replacement)
     SetMember(failing_pulls_, pod, sign);
 
-  const Headcount one = {.live = pod.live() ? 1 : 0,
-                         .terminating = pod.live() ? 0 : 1,
-                         .lasting = pod.live() && pod.workload->kind != OwnerKind::kJob ? 1 : 0};
+  const Headcount one = {
+      .live = pod.live() ? 1 : 0,
+      .terminating = pod.live() ? 0 : 1,
+      .lasting = pod.live() && !pod.workload->traits->runs_to_completion ? 1 : 0};
   PodGroups::Count(*pod.identity, pod.node, one, sign);
   pod.rules->CountCarrier(pod.node, one, sign);
   pod.workload->census.Add(pod.node, one, sign);
-  if (pod.workload->kind == OwnerKind::kOther)
+  if (pod.workload->traits->is_operator)
     pod.workload->census_by_images[pod.spec().images].Add(pod.node, one, sign);
 }
 
 const std::deque<Workload>& Cluster::workloads() const { return workloads_->all(); }
 
-const Workload* Cluster::FindWorkload(const std::string& key) const {
-  return workloads_->Find(key);
-}
+const Workload* Cluster::FindWorkload(const WorkloadId& id) const { return workloads_->Find(id); }
 
-const ControllerRecord* Cluster::FindController(const std::string& key) const {
-  return workloads_->FindController(key);
+const ControllerRecord* Cluster::FindController(const WorkloadId& id) const {
+  return workloads_->FindController(id);
 }
 
 std::vector<const Budget*> Cluster::BudgetsOf(const Pod& pod) const {

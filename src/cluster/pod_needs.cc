@@ -18,12 +18,9 @@ template <typename Source>
 void AddConfig(const Source& source, PodNeeds& needs) {
   // Kubernetes puts this one back into every namespace.
   constexpr std::string_view kRootCertificate = "kube-root-ca.crt";
-  const auto is_required = [](const api::ConfigReference& reference) {
-    return !reference.name.empty() && !reference.is_optional;
-  };
-  if (is_required(source.config_map) && source.config_map.name != kRootCertificate)
-    AddOnce(needs.config_maps, source.config_map.name);
-  if (is_required(source.secret)) AddOnce(needs.secrets, source.secret.name);
+  const api::ConfigReference& reference = source.config_map;
+  if (!reference.name.empty() && !reference.is_optional && reference.name != kRootCertificate)
+    AddOnce(needs.config_maps, reference.name);
 }
 
 void AddNeedsOf(const api::Container& container, PodNeeds& needs) {

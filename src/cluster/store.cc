@@ -25,7 +25,8 @@ template <typename T>
 constexpr bool kIndexed =
     !std::is_same_v<T, DeploymentRecord> && !std::is_same_v<T, api::PriorityClass> &&
     !std::is_same_v<T, api::ResourceQuota> && !std::is_same_v<T, api::LimitRange> &&
-    !std::is_same_v<T, ServiceAccountRecord> && !std::is_same_v<T, api::RuntimeClass>;
+    !std::is_same_v<T, ServiceAccountRecord> && !std::is_same_v<T, api::RuntimeClass> &&
+    !std::is_same_v<T, api::HorizontalPodAutoscaler>;
 
 template <typename T>
 constexpr bool kIsController =
@@ -84,6 +85,8 @@ void Store::WithTable(api::Kind kind, Visit visit) {
       return visit(tables_.service_accounts);
     case kRuntimeClass:
       return visit(tables_.runtime_classes);
+    case kHorizontalPodAutoscaler:
+      return visit(tables_.autoscalers);
   }
 }
 

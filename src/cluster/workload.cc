@@ -25,20 +25,23 @@ const PodSpec* Workload::TemplateOf(const Pod& pod) const {
 }
 
 bool Workload::IsOwnedBy(std::string_view owner_kind) const {
-  if (kind == OwnerKind::kNone) return false;
+  if (!HasOwner()) return false;
   if (owner.kind == owner_kind || (family != nullptr && family->kind == owner_kind)) return true;
   if (controller != nullptr && controller->parent) return controller->parent->kind == owner_kind;
   // We do not read Jobs, but a CronJob ends their names in the minute for which they were due.
   constexpr size_t kMinuteDigits = 8;
   const size_t dash = owner.name.find_last_not_of("0123456789");
-  return kind == OwnerKind::kJob && owner_kind == "CronJob" && dash != std::string::npos &&
+  return traits->runs_to_completion && owner_kind == "CronJob" && dash != std::string::npos &&
          owner.name[dash] == '-' && owner.name.size() - dash > kMinuteDigits;
 }
 
 bool Workload::IsRollingOut(const Store& store) const {
-  if (family == nullptr) return false;
   const DeploymentRecord* deployment = Deployment(store);
-  if (deployment != nullptr && !deployment->observed) return true;
+  return (deployment != nullptr && !deployment->observed) || HasOtherRevision();
+}
+
+bool Workload::HasOtherRevision() const {
+  if (family == nullptr) return false;
   const auto wants_pods = [&](const ControllerRecord* other) {
     return controller != nullptr && other != controller && other->replicas > 0;
   };

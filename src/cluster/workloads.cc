@@ -1,39 +1,6 @@
 #include "workloads.h"
 
-#include <absl/strings/str_split.h>
-
 namespace rebalancer::cluster {
-namespace {
-
-OwnerKind KindOfOwner(const api::OwnerReference& owner) {
-  // Operators reuse these names in groups of their own.
-  const auto is = [&](std::string_view group, std::string_view kind) {
-    return owner.kind == kind &&
-           (owner.api_version.empty() || owner.api_version.starts_with(group));
-  };
-  if (IsDaemonSetKind(owner.kind)) return OwnerKind::kDaemonSet;
-  if (!owner.controller) return OwnerKind::kOther;
-  if (is("apps/", "ReplicaSet")) return OwnerKind::kReplicaSet;
-  if (is("apps/", "StatefulSet")) return OwnerKind::kStatefulSet;
-  if (is("v1", "ReplicationController")) return OwnerKind::kReplicationController;
-  if (is("batch/", "Job")) return OwnerKind::kJob;
-  return OwnerKind::kOther;
-}
-
-const Table<ControllerRecord>* ControllersOf(const Store& store, OwnerKind kind) {
-  switch (kind) {
-    case OwnerKind::kReplicaSet:
-      return &store.tables().replica_sets;
-    case OwnerKind::kReplicationController:
-      return &store.tables().replication_controllers;
-    case OwnerKind::kStatefulSet:
-      return &store.tables().stateful_sets;
-    default:
-      return nullptr;
-  }
-}
-
-}  // namespace
 
 Workloads::Workloads(const Store& store) : store_(store) {
   for (const auto* table :
@@ -48,17 +15,17 @@ Workloads::Workloads(const Store& store) : store_(store) {
 
 Family& Workloads::FamilyOf(const std::string& ns, const std::string& kind,
                             const std::string& name) {
-  return families_.try_emplace(ns + "/" + kind + "/" + name, Family{kind, name}).first->second;
+  return families_.try_emplace(WorkloadId(ns, kind, name).text(), Family{kind, name}).first->second;
 }
 
 void Workloads::LinkOwner(Workload& workload, const PodRecord& pod) {
-  const auto* table = ControllersOf(store_, workload.kind);
+  const auto table = workload.traits->table;
   if (table == nullptr) return;
   const api::OwnerReference& owner = workload.owner;
-  const ControllerRecord* controller = Lookup(*table, workload.ns, owner.name);
+  const ControllerRecord* controller = Lookup(store_.tables().*table, workload.ns, owner.name);
   if (controller != nullptr && (controller->uid == owner.uid || controller->uid.empty()))
     workload.controller = controller;
-  if (workload.kind == OwnerKind::kStatefulSet) return;
+  if (workload.traits->pods_have_roles) return;
 
   Family* family = nullptr;
   const std::string* hash = api::Find(pod.identity->labels, kTemplateHashLabel);
@@ -81,18 +48,14 @@ Workload& Workloads::Of(const PodRecord& pod) {
 
   const api::OwnerReference self = {.api_version = "v1", .kind = "Pod", .name = pod.name};
   const api::OwnerReference& named = owner != nullptr ? *owner : self;
-  std::string key = pod.ns() + "/" + named.kind + "/" + named.name;
-  // An owner that was deleted and made again has not yet lost its old pods.
-  if (const Workload* namesake = Find(key); namesake != nullptr && namesake->owner.uid != named.uid)
-    key += "/" + named.uid;
-  Workload*& workload = by_key_[key];
+  WorkloadId id(pod.ns(), named.kind, named.name);
+  if (const Workload* namesake = Find(id); namesake != nullptr && namesake->owner.uid != named.uid)
+    id = id.WithUid(named.uid);
+
+  Workload*& workload = by_id_[id.text()];
   if (workload == nullptr) {
-    workload = &workloads_.emplace_back(Workload{
-        .key = std::move(key),
-        .ns = pod.ns(),
-        .kind = owner != nullptr ? KindOfOwner(*owner) : OwnerKind::kNone,
-        .owner = named,
-    });
+    workload = &workloads_.emplace_back(
+        Workload{.id = std::move(id), .ns = pod.ns(), .traits = &TraitsOf(owner), .owner = named});
     LinkOwner(*workload, pod);
   }
   last_owners_ = pod.owners.get();
@@ -100,17 +63,17 @@ Workload& Workloads::Of(const PodRecord& pod) {
   return *workload;
 }
 
-const ControllerRecord* Workloads::FindController(const std::string& key) const {
-  if (const Workload* workload = Find(key)) return workload->controller;
-  const std::vector<std::string> parts = absl::StrSplit(key, '/');
-  if (parts.size() != 3) return nullptr;
-  const auto* table = ControllersOf(store_, KindOfOwner({.kind = parts[1], .controller = true}));
-  return table != nullptr ? Lookup(*table, parts[0], parts[2]) : nullptr;
+const ControllerRecord* Workloads::FindController(const WorkloadId& id) const {
+  if (const Workload* workload = Find(id)) return workload->controller;
+  const auto owner = id.Owner();
+  const auto table = owner ? TraitsOf(&owner->second).table : nullptr;
+  return table != nullptr ? Lookup(store_.tables().*table, owner->first, owner->second.name)
+                          : nullptr;
 }
 
-const Workload* Workloads::Find(const std::string& key) const {
-  const auto found = by_key_.find(key);
-  return found == by_key_.end() ? nullptr : found->second;
+const Workload* Workloads::Find(const WorkloadId& id) const {
+  const auto found = by_id_.find(id.text());
+  return found == by_id_.end() ? nullptr : found->second;
 }
 
 }  // namespace rebalancer::cluster

@@ -17,8 +17,8 @@ class Workloads {
   explicit Workloads(const Store& store);
 
   Workload& Of(const PodRecord& pod);
-  const Workload* Find(const std::string& key) const;
-  const ControllerRecord* FindController(const std::string& key) const;
+  const Workload* Find(const WorkloadId& id) const;
+  const ControllerRecord* FindController(const WorkloadId& id) const;
   const std::deque<Workload>& all() const { return workloads_; }
 
  private:
@@ -27,7 +27,7 @@ class Workloads {
 
   const Store& store_;
   std::deque<Workload> workloads_;
-  absl::flat_hash_map<std::string, Workload*> by_key_;
+  absl::flat_hash_map<std::string, Workload*> by_id_;
   absl::node_hash_map<std::string, Family> families_;
   const void* last_owners_ = nullptr;
   Workload* last_workload_ = nullptr;

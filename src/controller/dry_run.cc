@@ -2,11 +2,11 @@
 
 #include <utility>
 
-#include "brakes.h"
-#include "memory_store.h"
+#include "execution/brakes.h"
 #include "rebalancer/controller/usage_reader.h"
 #include "rebalancer/planner/planner.h"
-#include "reporting.h"
+#include "state/memory_store.h"
+#include "telemetry/reporting.h"
 
 namespace rebalancer::controller {
 
@@ -27,21 +27,21 @@ Result<planner::Circumstances> GatherCircumstances(const api::Origin& origin,
   planner::Circumstances circumstances = CircumstancesOf(origin);
   ASSIGN_OR_RETURN(const Memory memory, Recall(origin.memory));
   memory.Impose(circumstances);
-  circumstances.everything_held = CheckSchedule(policy.pacing, origin.paused, circumstances.now);
+  circumstances.everything_held = CheckSchedule(
+      policy.pacing, origin.paused ? PauseState::kPaused : PauseState::kRunning, circumstances.now);
   if (client != nullptr) {
     ASSIGN_OR_RETURN(circumstances.usage, ReadUsage(*client, policy));
   }
   return circumstances;
 }
 
-CycleReport DryRun(cluster::Cluster& cluster, const api::Origin& origin,
-                   const policy::Policy& policy, planner::Circumstances circumstances) {
+analysis::CycleReport DryRun(cluster::Cluster& cluster, const api::Origin& origin,
+                             const policy::Policy& policy, planner::Circumstances circumstances) {
   // GatherCircumstances has refused a memory that cannot be read.
-  Memory memory = ParseMemory(origin.memory).value_or(Memory());
-  ReviewOpenMoves(memory, cluster, policy.pacing, circumstances);
-  CycleReport report = BeginReport(cluster, origin, policy);
-  report.plan = planner::MakePlan(cluster, policy.settings, std::move(circumstances));
-  report.after = report.plan.moves.empty() ? report.before : planner::MeasureBalance(cluster);
+  ReviewOpenMoves(ParseMemory(origin.memory).value_or(Memory()), cluster, policy, circumstances);
+  analysis::CycleReport report = BeginReport(cluster, origin, policy);
+  report.plan = planner::MakePlan(cluster, policy.settings, circumstances);
+  report.after = report.plan.moves.empty() ? report.before : analysis::MeasureBalance(cluster);
   LogDryMoves(report.plan);
   return report;
 }

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "rebalancer/controller/cycle_report.h"
+#include "rebalancer/analysis/cycle_report.h"
 #include "rebalancer/planner/hold.h"
 
 namespace rebalancer::controller {
@@ -19,7 +19,7 @@ struct LastPlan {
   struct Premises {
     uint64_t revision;
     std::optional<planner::Hold> everything_held;
-    std::map<std::string, planner::Hold> held_workloads;
+    std::map<cluster::WorkloadId, planner::Hold> held_workloads;
     std::map<std::string, planner::Hold> held_schedulers;
 
     bool operator==(const Premises&) const = default;
@@ -28,7 +28,7 @@ struct LastPlan {
   Premises premises;
   Time from;
   Time until;
-  CycleReport report;
+  analysis::CycleReport report;
 };
 
 }  // namespace rebalancer::controller

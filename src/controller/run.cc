@@ -8,9 +8,8 @@
 #include <glog/logging.h>
 #include <sys/stat.h>
 
-#include "cycle.h"
-#include "health.h"
 #include "session.h"
+#include "telemetry/health.h"
 
 namespace rebalancer::controller {
 namespace {
@@ -27,10 +26,10 @@ Result<std::unique_ptr<kube::HttpServer>> Serve(const RunOptions& options, const
   });
 }
 
-void LogSummary(const CycleReport& report, std::chrono::duration<double> took) {
-  const auto gains = report.results
-                         ? std::ranges::count(*report.results, Outcome::kGain, &MoveResult::outcome)
-                         : 0;
+void LogSummary(const analysis::CycleReport& report, std::chrono::duration<double> took) {
+  const auto gains = report.results ? std::ranges::count(*report.results, analysis::Outcome::kGain,
+                                                         &analysis::MoveResult::outcome)
+                                    : 0;
   LOG(INFO) << fmt::format(
       R"("Cycle ended" moves={} gains={} held={} zoneExcess={} nodeExcess={} seconds={:.3f})",
       report.plan.moves.size(), gains, report.plan.held.size(), report.after.zone_excess,
@@ -59,21 +58,19 @@ class Runner {
           << "Another copy is running, so this one does nothing";
       // An empty report, so that whoever reads our output finds one.
       if (!session_.options.interval)
-        on_cycle_({.results = std::vector<MoveResult>(),
+        on_cycle_({.results = std::vector<analysis::MoveResult>(),
                    .notices = {"Another copy holds the Lease, so nothing was done."}});
       return absl::OkStatus();
     }
     began_ = Clock::now();
     health_.ExpectWithin(session_.options.timeout);
-    const auto report = [this](const CycleReport& report) {
+    const auto report = [this](const analysis::CycleReport& report) {
       session_.metrics.CountCycle(report, session_.policy, Clock::now() - began_);
       on_cycle_(report);
       LogSummary(report, Clock::now() - began_);
     };
     Status status = leading.status();
-    if (status.ok())
-      status =
-          session_.options.dry_run ? RunDryCycle(session_, report) : RunCycle(session_, report);
+    if (status.ok()) status = session_.RunOneCycle(report);
     if (absl::IsCancelled(status)) return absl::OkStatus();
     session_.metrics.CountCycleResult(status);
     health_.NoteCycle(status);
@@ -151,7 +148,7 @@ class Runner {
 
 Status Run(const std::shared_ptr<kube::Credentials>& credentials, policy::Policy policy,
            const RunOptions& options, const Cancellation& cancellation,
-           const std::function<void(const CycleReport&)>& on_cycle) {
+           const std::function<void(const analysis::CycleReport&)>& on_cycle) {
   std::optional<kube::Url> pushgateway;
   if (!options.pushgateway_url.empty()) {
     const Result<kube::Url> url = kube::ParseUrl(options.pushgateway_url);
@@ -161,7 +158,7 @@ Status Run(const std::shared_ptr<kube::Credentials>& credentials, policy::Policy
   Health health;
   Metrics metrics;
   ASSIGN_OR_RETURN(const auto server, Serve(options, health, metrics));
-  Session session = {options, cancellation, credentials, std::move(policy), metrics};
+  Session session(options, cancellation, credentials, std::move(policy), metrics);
   Runner runner(session, health, on_cycle);
   Status status = options.interval ? runner.Repeatedly(*options.interval) : runner.Once();
   if (pushgateway) {

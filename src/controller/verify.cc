@@ -4,7 +4,7 @@
 #include <limits>
 #include <utility>
 
-#include "burst.h"
+#include "rebalancer/analysis/binding_batch.h"
 #include "rebalancer/controller/mirror.h"
 #include "rebalancer/policy/presets.h"
 
@@ -17,24 +17,11 @@ using namespace std::chrono_literals;
 constexpr int64_t kChangesBetweenResets = 20'000;
 constexpr Duration kLongestBlindness = 2min;
 
-bool IsRefutedBy(const HitRate& rate) {
-  return rate.placements >= Conclusion::kEnoughPlacements &&
-         rate.hits * 100 < rate.placements * Conclusion::kEnoughPercent;
-}
-
-bool IsRefuted(const Candidate& candidate) {
-  return IsRefutedBy(candidate.all) || IsRefutedBy(candidate.telling);
-}
-
-bool IsConfirmed(const Candidate& candidate) {
-  return candidate.telling.placements >= Conclusion::kEnoughPlacements && !IsRefuted(candidate);
-}
-
 class Verifier {
  public:
   Verifier(Mirror& mirror, const scheduler::Config& configured, const VerifyOptions& options)
       : mirror_(mirror),
-        release_(CircumstancesOf(mirror.origin()).release),
+        version_(CircumstancesOf(mirror.origin()).version),
         most_pods_(options.pods.value_or(std::numeric_limits<int64_t>::max())) {
     seen_.candidates.push_back({"configured", configured});
     for (const policy::Preset& preset : policy::Presets())
@@ -44,86 +31,73 @@ class Verifier {
   // Fails once we have been unable to watch for too long.
   Status Step() {
     mirror_.Sync(100ms, {.after_pod = [&](const cluster::StoreChange& change) {
-                   burst_.Add(change);
+                   batch_.Add(change);
                    ++changes_;
                  }});
     Status health = mirror_.Health();
     if (health.ok()) {
-      last_healthy_ = Burst::Clock::now();
+      last_healthy_ = analysis::BindingBatch::Clock::now();
     } else {
-      // Changes may be missing, so the burst cannot be taken back.
-      const int64_t lost = TakeRoom(std::exchange(burst_, {}));
-      for (Candidate& candidate : seen_.candidates) {
+      // Changes may be missing, so the batch cannot be taken back.
+      const int64_t lost = TakeRoom(std::exchange(batch_, {}));
+      for (analysis::Candidate& candidate : seen_.candidates) {
         if (lost > 0) candidate.unpredicted["the watch was interrupted"] += lost;
       }
       if (absl::IsPermissionDenied(health) ||
-          Burst::Clock::now() > last_healthy_ + kLongestBlindness) {
+          analysis::BindingBatch::Clock::now() > last_healthy_ + kLongestBlindness) {
         return health;
       }
     }
-    if (burst_.IsOver()) JudgeBurst();
-    if (burst_.bindings() == 0 && changes_ > kChangesBetweenResets) {
+    if (batch_.IsOver()) JudgeBatch();
+    if (batch_.bindings() == 0 && changes_ > kChangesBetweenResets) {
       changes_ = 0;
       mirror_.Reset();
     }
     return absl::OkStatus();
   }
 
-  void JudgeBurst() {
-    const Burst burst = std::exchange(burst_, {});
-    const int64_t limit = TakeRoom(burst);
+  void JudgeBatch() {
+    const analysis::BindingBatch batch = std::exchange(batch_, {});
+    const int64_t limit = TakeRoom(batch);
     if (limit == 0) return;
-    for (Candidate& candidate : seen_.candidates)
-      burst.Judge(mirror_.cluster(), release_, limit, candidate);
+    for (analysis::Candidate& candidate : seen_.candidates)
+      batch.Judge(mirror_.cluster(), version_, limit, candidate);
   }
 
   bool full() const { return seen_.pods == most_pods_; }
-  const Verification& seen() const { return seen_; }
+  const analysis::Verification& seen() const { return seen_; }
 
  private:
   // Counts as many of its bindings as are still wanted.
-  int64_t TakeRoom(const Burst& burst) {
-    const int64_t taken = std::min(burst.bindings(), most_pods_ - seen_.pods);
+  int64_t TakeRoom(const analysis::BindingBatch& batch) {
+    const int64_t taken = std::min(batch.bindings(), most_pods_ - seen_.pods);
     seen_.pods += taken;
     return taken;
   }
 
   Mirror& mirror_;
-  scheduler::Release release_;
+  scheduler::KubernetesVersion version_;
   int64_t most_pods_;
-  Verification seen_;
-  Burst burst_;
+  analysis::Verification seen_;
+  analysis::BindingBatch batch_;
   int64_t changes_ = 0;
-  Burst::Clock::time_point last_healthy_ = Burst::Clock::now();
+  analysis::BindingBatch::Clock::time_point last_healthy_ = analysis::BindingBatch::Clock::now();
 };
 
 }  // namespace
 
-Conclusion Conclude(const Verification& verification) {
-  const Candidate& configured = verification.candidates.front();
-  const Candidate* match = nullptr;
-  for (const Candidate& candidate : verification.candidates) {
-    // A later one must explain clearly more, such as the pods of a second scheduler.
-    if (IsConfirmed(candidate) &&
-        (match == nullptr || candidate.all.hits >= match->all.hits + Conclusion::kEnoughPlacements))
-      match = &candidate;
-  }
-  if (match != nullptr)
-    return {match == &configured ? Finding::kMatches : Finding::kPresetMatches, match};
-  return {IsRefuted(configured) ? Finding::kNothingMatches : Finding::kTooFewPlacements};
-}
-
-Result<Verification> Verify(const std::shared_ptr<kube::Credentials>& credentials,
-                            const scheduler::Config& configured, const VerifyOptions& options,
-                            const Cancellation& cancellation,
-                            const std::function<void(const Verification&)>& on_progress) {
+Result<analysis::Verification> Verify(
+    const std::shared_ptr<kube::Credentials>& credentials, const scheduler::Config& configured,
+    const VerifyOptions& options, const Cancellation& cancellation,
+    const std::function<void(const analysis::Verification&)>& on_progress) {
   ASSIGN_OR_RETURN(const std::unique_ptr<Mirror> mirror,
                    Mirror::Start(credentials, kube::Freshness::kCached, cancellation));
   Verifier verifier(*mirror, configured, options);
-  const auto start = Burst::Clock::now();
+  const auto start = analysis::BindingBatch::Clock::now();
   const auto is_time_up = [&] {
     return options.duration &&
-           std::chrono::duration_cast<Duration>(Burst::Clock::now() - start) >= *options.duration;
+           std::chrono::duration_cast<Duration>(analysis::BindingBatch::Clock::now() - start) >=
+               *options.duration;
   };
   int64_t reported = -1;
   while (!cancellation.IsCancelled() && !verifier.full() && !is_time_up()) {
@@ -132,7 +106,7 @@ Result<Verification> Verify(const std::shared_ptr<kube::Credentials>& credential
     reported = verifier.seen().pods;
     on_progress(verifier.seen());
   }
-  verifier.JudgeBurst();
+  verifier.JudgeBatch();
   return verifier.seen();
 }
 

@@ -99,7 +99,8 @@ Result<document::Document> ApiClient::SendJson(HttpRequest request) {
   if (request.method == Method::kPatch && request.content_type == "application/json") {
     request.content_type = "application/merge-patch+json";
   }
-  request.headers.emplace_back("Accept", "application/json");
+  if (std::ranges::count(request.headers, "Accept", &NameValues::value_type::first) == 0)
+    request.headers.emplace_back("Accept", "application/json");
   const std::string name = "the reply to " + request.path;
   ASSIGN_OR_RETURN(const HttpResponse response, Call(std::move(request)));
   auto reply = document::Document::ParseReply(response.body, name);
@@ -129,6 +130,7 @@ EvictionResult ApiClient::Evict(const EvictionRequest& request) {
   return ClassifyEviction(
       SendAuthenticated({.method = Method::kPost,
                          .path = ResourcePath("v1", "pods", request.ns, request.name) + "/eviction",
+                         .query = request.dry_run ? NameValues{{"dryRun", "All"}} : NameValues(),
                          .headers = {{"Accept", "application/json"}},
                          .body = EvictionBody(request),
                          .timeout = std::chrono::seconds(70)},  // Outlasts the server's own 60.

@@ -8,13 +8,12 @@
 namespace rebalancer::kube {
 namespace {
 
-constexpr std::string_view kEvictionOutcomeNames[] = {"accepted",           "evacuation-started",
-                                                      "budget-spent",       "budget-not-synced",
-                                                      "throttled",          "gone",
-                                                      "uid-conflict",       "conflict",
-                                                      "forbidden",          "several-budgets",
-                                                      "refused-by-webhook", "invalid",
-                                                      "not-sent",           "unknown"};
+constexpr std::string_view kEvictionOutcomeNames[] = {
+    "accepted",          "evacuation-started", "budget-spent",
+    "budget-not-synced", "throttled",          "gone",
+    "uid-conflict",      "conflict",           "forbidden",
+    "several-budgets",   "denied-by-webhook",  "refused-by-admission",
+    "invalid",           "not-sent",           "unknown"};
 static_assert(std::size(kEvictionOutcomeNames) ==
               static_cast<size_t>(EvictionOutcome::kUnknown) + 1);
 
@@ -25,10 +24,10 @@ EvictionOutcome OutcomeOfRefusal(const api::ServerStatus& refusal) {
   };
   // Admission can answer with any code, so its wording is checked first.
   if (refusal.code == 429 && says("Eviction triggered evacuation")) return kEvacuationStarted;
-  if (says("admission webhook \"") || says("failed calling webhook \"") ||
-      says("ValidatingAdmissionPolicy '")) {
-    return kRefusedByWebhook;
-  }
+  if (says("admission webhook \""))
+    return says("will be rolled") ? kEvacuationStarted : kDeniedByWebhook;
+  if (says("failed calling webhook \"") || says("ValidatingAdmissionPolicy '"))
+    return kRefusedByAdmission;
   switch (refusal.code) {
     case 401:
     case 403:

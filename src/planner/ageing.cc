@@ -2,15 +2,14 @@
 
 #include <algorithm>
 
-#include "checks.h"
+#include "eligibility/checks.h"
 #include "rebalancer/api/annotations.h"
 
 namespace rebalancer::planner {
 namespace {
 
 bool GoesByAgeOrUsage(const strategies::StrategyConfig& strategy) {
-  return strategy.name == "PodLifeTime" || strategy.name == "RemoveFailedPods" ||
-         strategy.needs_kubernetes_metrics || strategy.prometheus_query;
+  return strategy.goes_by_age || strategy.measures_usage();
 }
 
 Duration LongestMinReady(const cluster::Store::Tables& tables) {

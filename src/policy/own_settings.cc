@@ -26,6 +26,7 @@ void ReadPacing(const Value& value, Pacing& pacing) {
   Override(pacing.max_unready_replacements, ReadCount(value["maxUnreadyReplacements"], 1));
   Override(pacing.replacement_timeout, ReadPositiveDuration(value["replacementTimeout"]));
   Override(pacing.ready_timeout, ReadPositiveDuration(value["readyTimeout"]));
+  Override(pacing.probation, value["probation"].Duration());
   Override(pacing.usage_cool_down, value["usageCoolDown"].Duration());
   Override(pacing.back_off, ReadPositiveDuration(value["backOff"]));
   const std::optional<Duration> longest = value["maxBackOff"].Duration();

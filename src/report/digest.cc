@@ -10,7 +10,7 @@
 namespace rebalancer::report {
 namespace {
 
-Exposure Tally(const planner::WorkloadBalance* workload, size_t zones, Figures& figures) {
+Exposure Tally(const analysis::WorkloadBalance* workload, size_t zones, Figures& figures) {
   if (workload == nullptr) return Exposure::kNone;
   figures.zone_excess += workload->zone_excess;
   figures.node_excess += workload->node_excess;
@@ -28,27 +28,28 @@ Exposure Tally(const planner::WorkloadBalance* workload, size_t zones, Figures& 
 }
 
 auto Severity(const WorkloadDigest& workload) {
-  const planner::WorkloadBalance* balance = workload.before;
+  const analysis::WorkloadBalance* balance = workload.before;
   return std::tuple(workload.exposure_before,
                     balance != nullptr ? balance->zone_excess + balance->node_excess : 0,
                     workload.moves.size() + workload.held.size());
 }
 
 std::vector<WorkloadDigest> GroupByWorkload(const PlanView& view) {
-  const controller::CycleReport& cycle = view.cycle;
-  std::map<std::string_view, WorkloadDigest> by_key;
-  for (const planner::WorkloadBalance& workload : cycle.before.workloads) {
-    if (view.focus.Covers(*workload.example->identity)) by_key[workload.key];
+  const analysis::CycleReport& cycle = view.cycle;
+  std::map<cluster::WorkloadId, WorkloadDigest> by_key;
+  for (const analysis::WorkloadBalance& workload : cycle.before.workloads) {
+    if (view.focus.Covers(*workload.example->identity)) by_key[workload.id];
   }
   for (size_t i = 0; i < cycle.plan.moves.size(); ++i)
     by_key[cycle.plan.moves[i].workload].moves.push_back(i);
   for (const planner::HeldPod& held : cycle.plan.held) by_key[held.workload].held.push_back(&held);
 
   std::vector<WorkloadDigest> workloads;
-  for (auto& [key, workload] : by_key) {
+  for (auto& [id, workload] : by_key) {
+    const std::string& key = id.text();
     workload.key = key;
-    workload.before = cycle.before.Find(workload.key);
-    workload.after = cycle.after.Find(workload.key);
+    workload.before = cycle.before.Find(id);
+    workload.after = cycle.after.Find(id);
     workload.name = workload.before != nullptr ? workload.before->name
                                                : fmt::format("{}{}", key.substr(0, key.find('/')),
                                                              key.substr(key.rfind('/')));
@@ -57,12 +58,12 @@ std::vector<WorkloadDigest> GroupByWorkload(const PlanView& view) {
   return workloads;
 }
 
-std::vector<Shortage> FindShortages(const planner::Balance& balance,
+std::vector<Shortage> FindShortages(const analysis::Balance& balance,
                                     const std::vector<WorkloadDigest>& workloads) {
   std::vector<Shortage> shortages;
   shortages.reserve(balance.zones.size() + balance.absent_zones.size());
   for (const std::string& zone : balance.zones) shortages.push_back({zone});
-  for (const planner::NodeBalance& node : balance.node_loads)
+  for (const analysis::NodeBalance& node : balance.node_loads)
     shortages[node.zone].has_nodes |= node.open;
   for (const WorkloadDigest& workload : workloads) {
     if (workload.after == nullptr) continue;
@@ -76,7 +77,7 @@ std::vector<Shortage> FindShortages(const planner::Balance& balance,
   return shortages;
 }
 
-std::vector<std::string> NoticesOf(const controller::CycleReport& cycle) {
+std::vector<std::string> NoticesOf(const analysis::CycleReport& cycle) {
   std::vector<std::string> notices = cycle.notices;
   if (cycle.origin.forbidden.empty()) return notices;
   std::vector<std::string_view> resources;

@@ -24,8 +24,8 @@ struct WorkloadDigest {
   std::string key;
   std::string name;
   // Null for pods that have no replicas to balance.
-  const planner::WorkloadBalance* before = nullptr;
-  const planner::WorkloadBalance* after = nullptr;
+  const analysis::WorkloadBalance* before = nullptr;
+  const analysis::WorkloadBalance* after = nullptr;
   Exposure exposure_before = Exposure::kNone;
   Exposure exposure_after = Exposure::kNone;
   std::vector<size_t> moves;  // Into Plan::moves.
@@ -46,7 +46,7 @@ struct Digest {
   Digest& operator=(const Digest&) = delete;
 
   const PlanView& view;
-  const controller::CycleReport& cycle;
+  const analysis::CycleReport& cycle;
   size_t zones = 0;  // That have a name and a node.
   Figures before;
   Figures after;

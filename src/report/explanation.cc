@@ -11,8 +11,8 @@
 namespace rebalancer::report {
 namespace {
 
-using planner::Explanation;
-using planner::NodeExplanation;
+using analysis::Explanation;
+using analysis::NodeExplanation;
 
 struct Timing {
   const char* name;
@@ -142,9 +142,9 @@ struct Fate {
 };
 
 std::vector<Fate> FatesOf(std::span<const cluster::Shared<cluster::PodRecord>> pods,
-                          const controller::CycleReport& cycle) {
+                          const analysis::CycleReport& cycle) {
   std::map<std::string_view, std::string_view> zones;
-  for (const planner::NodeBalance& node : cycle.before.node_loads)
+  for (const analysis::NodeBalance& node : cycle.before.node_loads)
     zones[*node.name] = cycle.before.zones[node.zone];
   std::map<std::string_view, Fate> by_name;
   for (const auto& pod : pods) {
@@ -164,7 +164,7 @@ std::vector<Fate> FatesOf(std::span<const cluster::Shared<cluster::PodRecord>> p
 
 }  // namespace
 
-Status WritePod(const Explanation& explanation, const planner::Aftermath* what_if,
+Status WritePod(const Explanation& explanation, const analysis::Aftermath* what_if,
                 const Style& style, std::ostream& out) {
   if (style.format == Format::kTable) {
     PrintAftermath(what_if, style, out);

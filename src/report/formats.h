@@ -12,12 +12,12 @@ void DescribePlan(const Digest& digest, Tree& tree);
 void DescribeMove(const planner::Move& move, Tree& tree);
 void DescribeHold(const planner::Hold& hold, Tree& tree);
 // Does nothing for null.
-void DescribeAftermath(const planner::Aftermath* aftermath, Tree& tree);
+void DescribeAftermath(const analysis::Aftermath* aftermath, Tree& tree);
 
 void PrintPlan(const Digest& digest, const Style& style, std::ostream& out);
 void PrintSummary(const Digest& digest, const Style& style, std::ostream& out);
 void PrintRisks(const Digest& digest, const Style& style, std::ostream& out);
-void PrintAftermath(const planner::Aftermath* aftermath, const Style& style, std::ostream& out);
+void PrintAftermath(const analysis::Aftermath* aftermath, const Style& style, std::ostream& out);
 
 Status WritePage(const Digest& digest, std::ostream& out);
 

@@ -13,8 +13,8 @@ constexpr std::string_view kPage =
     ;
 constexpr std::string_view kDataMark = "{{data}}";
 
-void DescribeLoads(std::string_view key, const planner::Balance& balance, Tree& tree) {
-  tree.Objects(key, balance.node_loads, [&](const planner::NodeBalance& node) {
+void DescribeLoads(std::string_view key, const analysis::Balance& balance, Tree& tree) {
+  tree.Objects(key, balance.node_loads, [&](const analysis::NodeBalance& node) {
     tree.Field("name", node.name);
     tree.Field("zone", balance.zones[node.zone]);
     tree.Field("open", node.open);

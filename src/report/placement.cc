@@ -41,8 +41,8 @@ std::string Falling(const std::vector<int32_t>& counts) {
 }  // namespace
 
 PlacementColumn::PlacementColumn(const Digest& digest) : cycle_(digest.cycle) {
-  for (const planner::Balance* balance : {&cycle_.before, &cycle_.after}) {
-    for (const planner::NodeBalance& node : balance->node_loads)
+  for (const analysis::Balance* balance : {&cycle_.before, &cycle_.after}) {
+    for (const analysis::NodeBalance& node : balance->node_loads)
       zones_.insert(balance->zones[node.zone]);
   }
   if (zones_.size() < 2) {
@@ -59,8 +59,8 @@ PlacementColumn::PlacementColumn(const Digest& digest) : cycle_(digest.cycle) {
   }
 }
 
-std::string PlacementColumn::ByZone(const planner::WorkloadBalance& workload,
-                                    const planner::Balance& balance) const {
+std::string PlacementColumn::ByZone(const analysis::WorkloadBalance& workload,
+                                    const analysis::Balance& balance) const {
   if (zones_.size() < 2) return Falling(workload.by_node);
   std::vector<int32_t> counts;
   for (const std::string& zone : zones_) {

@@ -19,10 +19,10 @@ class PlacementColumn {
   std::string After(const WorkloadDigest& workload) const;
 
  private:
-  std::string ByZone(const planner::WorkloadBalance& workload,
-                     const planner::Balance& balance) const;
+  std::string ByZone(const analysis::WorkloadBalance& workload,
+                     const analysis::Balance& balance) const;
 
-  const controller::CycleReport& cycle_;
+  const analysis::CycleReport& cycle_;
   std::set<std::string> zones_;  // Those that have a node, before or after: a run takes time.
   std::string heading_;
 };

@@ -24,8 +24,8 @@ struct HeldGroup {
 std::string HowItMoves(const Digest& digest, const WorkloadDigest& workload) {
   const planner::Move& first = digest.cycle.plan.moves[workload.moves[0]];
   std::string how = Count(workload.moves.size(), "move");
-  if (first.method == planner::Method::kStartFirst) return how + ", the new pod first";
-  if (!first.allowance) return how + "; it has no budget";
+  if (StartsReplacementFirst(first.method)) return how + ", the new pod first";
+  if (!first.allowance) return how + "; no PodDisruptionBudget";
   return fmt::format("{}{} (budget allows {})", how,
                      workload.moves.size() > 1 ? ", one at a time" : "",
                      first.allowance->disruptions);
@@ -46,7 +46,7 @@ void PrintMovedWorkloads(const Digest& digest, const Style& style, std::ostream&
 }
 
 void PrintMoves(const Digest& digest, const Style& style, std::ostream& out) {
-  const controller::CycleReport& cycle = digest.cycle;
+  const analysis::CycleReport& cycle = digest.cycle;
   std::vector<std::string> headings = {"POD", "FROM", cycle.results ? "LANDED" : "TO", "FOR"};
   if (cycle.results) headings.emplace_back("OUTCOME");
   // What a run did is a record, so none of it is left out.
@@ -60,7 +60,7 @@ void PrintMoves(const Digest& digest, const Style& style, std::ostream& out) {
           move.pod->FullName() + (move.of_replacement ? " (its replacement)" : ""), *move.from,
           DestinationOf(move), PurposeOf(move)};
       if (cycle.results) {
-        const controller::MoveResult& result = (*cycle.results)[i];
+        const analysis::MoveResult& result = (*cycle.results)[i];
         cells[2] = result.landed.empty() ? "-" : result.landed;
         cells.emplace_back(NameOf(result.outcome));
       }

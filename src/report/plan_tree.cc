@@ -13,8 +13,8 @@ void DescribeFigures(const Figures& figures, Tree& tree) {
   tree.Field("singleReplicaWorkloads", figures.single_replicas);
 }
 
-void DescribePlacement(std::string_view key, const planner::WorkloadBalance* workload,
-                       const planner::Balance& balance, Exposure exposure, Tree& tree) {
+void DescribePlacement(std::string_view key, const analysis::WorkloadBalance* workload,
+                       const analysis::Balance& balance, Exposure exposure, Tree& tree) {
   if (workload == nullptr) return;
   tree.Object(key, [&] {
     tree.Field("replicas", workload->replicas);
@@ -31,7 +31,7 @@ void DescribePlacement(std::string_view key, const planner::WorkloadBalance* wor
   });
 }
 
-void DescribeResult(const controller::MoveResult& result, Tree& tree) {
+void DescribeResult(const analysis::MoveResult& result, Tree& tree) {
   if (result.landed.empty()) {
     tree.Field("landed", std::nullopt);
   } else {
@@ -44,11 +44,11 @@ void DescribeResult(const controller::MoveResult& result, Tree& tree) {
 
 void DescribeMove(const planner::Move& move, Tree& tree) {
   tree.Field("pod", move.pod->FullName());
-  tree.Field("workload", move.workload);
+  tree.Field("workload", move.workload.text());
   tree.Field("strategy", move.strategy);
   tree.Field("profile", move.profile);
   tree.Field("why", PurposeOf(move));
-  tree.Field("method", move.method == planner::Method::kEvict ? "Evict" : "StartFirst");
+  tree.Field("method", NameOf(move.method));
   if (move.of_replacement) tree.Field("ofReplacement", true);
   tree.Field("from", move.from);
   tree.Values("to", move.to);
@@ -67,7 +67,7 @@ void DescribeHold(const planner::Hold& hold, Tree& tree) {
   tree.Field("remedy", hold.remedy);
 }
 
-void DescribeAftermath(const planner::Aftermath* aftermath, Tree& tree) {
+void DescribeAftermath(const analysis::Aftermath* aftermath, Tree& tree) {
   if (aftermath == nullptr) return;
   tree.Object("whatIf", [&] {
     tree.Values("changes", aftermath->changes);
@@ -85,7 +85,7 @@ void DescribeAftermath(const planner::Aftermath* aftermath, Tree& tree) {
 }
 
 void DescribePlan(const Digest& digest, Tree& tree) {
-  const controller::CycleReport& cycle = digest.cycle;
+  const analysis::CycleReport& cycle = digest.cycle;
   const planner::Plan& plan = cycle.plan;
   tree.Object("summary", [&] {
     tree.Field("cluster", cycle.origin.cluster_name);
@@ -107,7 +107,7 @@ void DescribePlan(const Digest& digest, Tree& tree) {
   });
   tree.Objects("held", plan.held, [&](const planner::HeldPod& held) {
     tree.Field("pod", held.pod->FullName());
-    tree.Field("workload", held.workload);
+    tree.Field("workload", held.workload.text());
     tree.Field("strategy", held.strategy);
     DescribeHold(*held.hold, tree);
   });

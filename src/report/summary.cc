@@ -33,7 +33,7 @@ void PrintShortages(const Digest& digest, const Style& style, std::ostream& out)
 }  // namespace
 
 void PrintSummary(const Digest& digest, const Style& style, std::ostream& out) {
-  const controller::CycleReport& cycle = digest.cycle;
+  const analysis::CycleReport& cycle = digest.cycle;
   const std::string& name = cycle.origin.cluster_name;
   WriteLine(out, style,
             fmt::format("{}{}{}, {}. Scheduler: {}.", name.empty() ? "" : name + ": ",
@@ -84,7 +84,7 @@ void PrintRisks(const Digest& digest, const Style& style, std::ostream& out) {
   PrintShortages(digest, style, out);
 }
 
-void PrintAftermath(const planner::Aftermath* aftermath, const Style& style, std::ostream& out) {
+void PrintAftermath(const analysis::Aftermath* aftermath, const Style& style, std::ostream& out) {
   if (aftermath == nullptr) return;
   WriteLine(out, style, fmt::format("What if: {}.", fmt::join(aftermath->changes, "; ")),
             Tone::kStrong);

@@ -11,10 +11,10 @@
 namespace rebalancer::report {
 namespace {
 
-using controller::Candidate;
-using controller::Conclusion;
-using controller::Finding;
-using controller::HitRate;
+using analysis::Candidate;
+using analysis::Conclusion;
+using analysis::Finding;
+using analysis::HitRate;
 
 std::string AdviceOn(const Conclusion& conclusion) {
   switch (conclusion.finding) {
@@ -40,7 +40,7 @@ std::string ShareOf(const HitRate& rate) {
                      rate.placements);
 }
 
-void PrintVerification(const controller::Verification& seen, const Conclusion& conclusion,
+void PrintVerification(const analysis::Verification& seen, const Conclusion& conclusion,
                        const Style& style, std::ostream& out) {
   const Candidate& configured = seen.candidates.front();
   WriteLine(out, style,
@@ -79,7 +79,7 @@ void DescribeRate(const HitRate& rate, Tree& tree) {
 
 }  // namespace
 
-Status WriteVerification(const controller::Verification& verification, const Style& style,
+Status WriteVerification(const analysis::Verification& verification, const Style& style,
                          std::ostream& out) {
   const Conclusion conclusion = Conclude(verification);
   if (style.format == Format::kTable) {

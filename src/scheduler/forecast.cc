@@ -46,9 +46,7 @@ bool DepartureReachesOtherNodes(const Scheduler& scheduler, const Incoming& inco
 }  // namespace
 
 Victim TimingOfEviction(const cluster::Pod& pod, std::optional<int64_t> grace_seconds) {
-  const cluster::OwnerKind kind = pod.workload->kind;
-  const bool replaced_at_once =
-      kind == cluster::OwnerKind::kReplicaSet || kind == cluster::OwnerKind::kReplicationController;
+  const bool replaced_at_once = pod.workload->traits->replaces == cluster::Replaces::kAtOnce;
   const bool stops_at_once = grace_seconds ? *grace_seconds == 0 : pod.spec().stops_at_once;
   return replaced_at_once && !stops_at_once ? Victim::kTerminating : Victim::kGone;
 }
@@ -75,9 +73,8 @@ void Depart(const Scheduler& scheduler, const cluster::Pod& pod, Victim state,
 Forecast ForecastReplacement(const Scheduler& scheduler, const Incoming& incoming, Victim timing) {
   auto [likely, preempts] = PredictAfter(scheduler, incoming, timing);
   Forecast forecast = {.timing = timing, .likely = std::move(likely), .preempts = preempts};
-  const cluster::OwnerKind kind = incoming.pod->workload->kind;
   const bool always_waits =
-      kind == cluster::OwnerKind::kStatefulSet || kind == cluster::OwnerKind::kDaemonSet;
+      incoming.pod->workload->traits->replaces == cluster::Replaces::kOnceItHasGone;
   if (preempts || always_waits || timing == Victim::kReleased) return forecast;
 
   if (timing == Victim::kGone) {

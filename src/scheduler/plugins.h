@@ -21,7 +21,7 @@ struct Cycle {
   const cluster::Cluster& cluster;
   const cluster::NodeIndex& nodes;
   const Profile& profile;
-  Release release;
+  KubernetesVersion version;
   const cluster::Pod& pod;
   const cluster::PodSpec& spec;
   const cluster::Identity& identity;

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "caches.h"
-#include "lottery.h"
+#include "sampling.h"
 
 namespace rebalancer::scheduler {
 
@@ -90,8 +90,8 @@ cluster::NodeId Prediction::Likeliest() const {
   return std::ranges::max_element(landings, {}, &Landing::chance)->node;
 }
 
-Scheduler::Scheduler(cluster::Cluster& cluster, const Config& config, Release release)
-    : cluster_(cluster), config_(config), release_(release), caches_(std::make_unique<Caches>()) {
+Scheduler::Scheduler(cluster::Cluster& cluster, const Config& config, KubernetesVersion version)
+    : cluster_(cluster), config_(config), version_(version), caches_(std::make_unique<Caches>()) {
   caches_->orders = PlausibleScanOrders(cluster.nodes());
   caches_->lowest_priorities.resize(cluster.nodes().size());
   caches_->own_scores.resize(cluster.nodes().size());
@@ -101,7 +101,7 @@ Scheduler::~Scheduler() = default;
 
 Cycle Scheduler::CycleOf(const Incoming& incoming) const {
   return {cluster_,          cluster_.nodes(), *config_.Find(*incoming.spec->scheduler_name),
-          release_,          *incoming.pod,    *incoming.spec,
+          version_,          *incoming.pod,    *incoming.spec,
           *incoming.identity};
 }
 
@@ -126,8 +126,7 @@ std::optional<Unknown> Scheduler::WhyUnpredictable(const Incoming& incoming) con
                    "grant list and watch on namespaces, or add them to the snapshot"};
   }
   // Only a StatefulSet's pods differ in labels, so only there can a Service narrow the selector.
-  if (spec.peer_rules->spread.empty() &&
-      incoming.pod->workload->kind == cluster::OwnerKind::kStatefulSet &&
+  if (spec.peer_rules->spread.empty() && incoming.pod->workload->traits->pods_have_roles &&
       cluster_.store().coverage(api::Kind::kService) == cluster::Coverage::kForbidden) {
     return Unknown{"Services decide how it is spread, and we lack the permission to list services",
                    "grant list and watch on services"};
@@ -155,7 +154,7 @@ Prediction Scheduler::Predict(const Incoming& incoming) const {
   const size_t sample_size =
       SampleSize(cycle.nodes.size(), cycle.profile.percentage_of_nodes_to_score);
   prediction.sampled = feasible > sample_size;
-  prediction.landings = DrawLandings({
+  prediction.landings = SampleLandings({
       .feasible = feasible,
       .own_scores = caches_->own_scores,
       .relative_scores = RelativeScores(cycle),

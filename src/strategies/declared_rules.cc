@@ -11,27 +11,28 @@ using cluster::DomainCounts;
 using cluster::NodeId;
 
 // The cost is the number of pairs that the pod forms with `others` in a domain.
-Gauge Pairs(const cluster::AffinityRule& rule, DomainCounts others) {
+PlacementCost Pairs(const cluster::AffinityRule& rule, DomainCounts others) {
   return {MeasureOf(rule), [weight = int64_t{rule.weight}, others = std::move(others)](
                                NodeId node) { return weight * others.InLabelledDomain(node); }};
 }
 
-void GaugeAsCarrier(const cluster::AffinityRule& rule, std::vector<Gauge>& gauges) {
+void AddCostAsCarrier(const cluster::AffinityRule& rule, std::vector<PlacementCost>& costs) {
   const cluster::Census& targets = rule.targets->census;
   if (rule.pull == cluster::Pull::kAntiAffinity) {
-    gauges.push_back(Pairs(rule, targets.By(*rule.topology, Counting::kLasting)));
+    costs.push_back(Pairs(rule, targets.By(*rule.topology, Counting::kLasting)));
     return;
   }
-  gauges.push_back({MeasureOf(rule),
-                    [weight = rule.weight, beside = targets.By(*rule.topology, Counting::kLasting)](
-                        NodeId node) { return beside.InLabelledDomain(node) == 0 ? weight : 0; }});
+  costs.push_back({MeasureOf(rule),
+                   [weight = rule.weight, beside = targets.By(*rule.topology, Counting::kLasting)](
+                       NodeId node) { return beside.InLabelledDomain(node) == 0 ? weight : 0; }});
 }
 
-void GaugeAsTarget(const cluster::AffinityRule& rule, NodeId origin, std::vector<Gauge>& gauges) {
+void AddCostsAsTarget(const cluster::AffinityRule& rule, NodeId origin,
+                      std::vector<PlacementCost>& costs) {
   if (rule.carriers.Total(Counting::kLive) == 0) return;
   DomainCounts carriers = rule.carriers.By(*rule.topology, Counting::kLive);
   if (rule.pull == cluster::Pull::kAntiAffinity) {
-    gauges.push_back(Pairs(rule, std::move(carriers)));
+    costs.push_back(Pairs(rule, std::move(carriers)));
     return;
   }
   // The carriers in a node's domain that no other pod satisfies.
@@ -46,16 +47,16 @@ void GaugeAsTarget(const cluster::AffinityRule& rule, NodeId origin, std::vector
   const auto is_home = [&domain_of = rule.topology->domain_of, origin](NodeId node) {
     return domain_of[node] == domain_of[origin];
   };
-  gauges.push_back({MeasureOf(rule), [is_home, left = dependants(origin)](NodeId node) {
-                      return is_home(node) ? 0 : left;
-                    }});
-  gauges.push_back({MeasureOf(rule), [is_home, dependants = std::move(dependants)](NodeId node) {
-                      return is_home(node) ? 0 : -dependants(node);
-                    }});
+  costs.push_back({MeasureOf(rule), [is_home, left = dependants(origin)](NodeId node) {
+                     return is_home(node) ? 0 : left;
+                   }});
+  costs.push_back({MeasureOf(rule), [is_home, dependants = std::move(dependants)](NodeId node) {
+                     return is_home(node) ? 0 : -dependants(node);
+                   }});
 }
 
 // The cost is the sum over domains of the pods beyond maxSkew.
-Gauge SpreadExcess(const cluster::SpreadRule& rule) {
+PlacementCost SpreadExcess(const cluster::SpreadRule& rule) {
   DomainCounts counts = rule.counted->census.Within(*rule.eligible, Counting::kLasting);
   const int32_t floor = rule.Floor(counts);
   const int32_t allowed = floor + rule.max_skew;
@@ -77,18 +78,18 @@ Gauge SpreadExcess(const cluster::SpreadRule& rule) {
       }};
 }
 
-void GaugeNodeRules(const cluster::NodeIndex& nodes, const cluster::Pod& pod,
-                    std::vector<Gauge>& gauges) {
+void AddCostsOfNodeRules(const cluster::NodeIndex& nodes, const cluster::Pod& pod,
+                         std::vector<PlacementCost>& costs) {
   const cluster::NodeRules& rules = *pod.spec().node_rules;
   const auto outside = [&](Measure measure, const cluster::NodeSet& allowed) {
     if (&allowed == &nodes.all()) return;
-    gauges.push_back({measure, [&allowed](NodeId node) { return allowed.Contains(node) ? 0 : 1; }});
+    costs.push_back({measure, [&allowed](NodeId node) { return allowed.Contains(node) ? 0 : 1; }});
   };
   outside(Measure::kRequiredNodeAffinity, nodes.SelectedBy(rules));
   // Leaving a taint that will go by itself mends nothing.
   outside(Measure::kTaints, nodes.ToleratedInTheEndBy(rules));
   if (rules.affinity.preferred.empty()) return;
-  gauges.push_back(
+  costs.push_back(
       {Measure::kPreferredNodeAffinity,
        [liked = nodes.Preference(rules.affinity.preferred)](NodeId node) { return -liked[node]; }});
 }
@@ -108,20 +109,20 @@ Measure MeasureOf(const cluster::SpreadRule& rule) {
 }
 
 bool CountsFor(const cluster::Pod& pod, const cluster::PodGroup& group) {
-  return pod.workload->kind != cluster::OwnerKind::kJob && pod.identity->IsIn(group);
+  return !pod.workload->traits->runs_to_completion && pod.identity->IsIn(group);
 }
 
-void AddDeclaredGauges(const cluster::Cluster& cluster, const cluster::Pod& pod,
-                       std::vector<Gauge>& gauges) {
-  GaugeNodeRules(cluster.nodes(), pod, gauges);
-  for (const cluster::AffinityRule* rule : pod.rules->affinity) GaugeAsCarrier(*rule, gauges);
+void AddDeclaredCosts(const cluster::Cluster& cluster, const cluster::Pod& pod,
+                      std::vector<PlacementCost>& costs) {
+  AddCostsOfNodeRules(cluster.nodes(), pod, costs);
+  for (const cluster::AffinityRule* rule : pod.rules->affinity) AddCostAsCarrier(*rule, costs);
   for (const cluster::PodGroup* group : pod.identity->groups) {
     if (!CountsFor(pod, *group)) continue;
     for (const cluster::AffinityRule* rule : group->affinity_rules)
-      GaugeAsTarget(*rule, pod.node, gauges);
+      AddCostsAsTarget(*rule, pod.node, costs);
     for (const cluster::SpreadRule* rule : group->spread_rules) {
       if (rule->live_carriers > 0 || std::ranges::count(pod.rules->spread, rule) > 0)
-        gauges.push_back(SpreadExcess(*rule));
+        costs.push_back(SpreadExcess(*rule));
     }
   }
 }

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "parsers.h"
 #include "rebalancer/strategies/arguments.h"
 #include "utilization.h"
 
@@ -25,11 +24,11 @@ class HighNodeUtilization : public Strategy {
   void Propose(const Context& /*context*/, const cluster::Workload& /*workload*/,
                std::vector<Proposal>& /*proposals*/) const override {}
 
-  void AddGauges(const Context& /*context*/, const cluster::Pod& pod,
-                 std::vector<Gauge>& gauges) const override {
+  void AddCosts(const Context& /*context*/, const cluster::Pod& pod,
+                std::vector<PlacementCost>& costs) const override {
     if (!Drains(pod)) return;
     // Another node is judged without the pod: filling an empty one would free nothing.
-    gauges.push_back(
+    costs.push_back(
         {Measure::kUnderusedNodes,
          [this, origin = pod.node, at_home = IsUnderused(pod.node, meter_.RequestsOf(pod))](
              cluster::NodeId node) -> int64_t {
@@ -89,6 +88,7 @@ class HighNodeUtilization : public Strategy {
 
 void ParseHighNodeUtilization(const document::Value& args, StrategyConfig& config) {
   ReadEvictableNamespaces(args, config.scope);
+  config.tendency = Tendency::kPacks;
   config.make = CopiesOf(HighNodeUtilization(args));
 }
 

@@ -2,7 +2,6 @@
 #include <map>
 #include <utility>
 
-#include "parsers.h"
 #include "rebalancer/strategies/arguments.h"
 #include "rebalancer/strategies/declared_rules.h"
 
@@ -70,7 +69,7 @@ class InterPodAffinity : public Strategy {
 
 }  // namespace
 
-void ParseInterPodAffinity(const document::Value& args, StrategyConfig& config) {
+void ParseRemovePodsViolatingInterPodAffinity(const document::Value& args, StrategyConfig& config) {
   ReadRuleArguments(args, config);
   config.make = CopiesOf(InterPodAffinity(args));
 }

@@ -2,7 +2,6 @@
 #include <map>
 #include <tuple>
 
-#include "parsers.h"
 #include "rebalancer/strategies/arguments.h"
 #include "rebalancer/strategies/declared_rules.h"
 
@@ -90,7 +89,8 @@ class InterPodAntiAffinity : public Strategy {
 
 }  // namespace
 
-void ParseInterPodAntiAffinity(const document::Value& args, StrategyConfig& config) {
+void ParseRemovePodsViolatingInterPodAntiAffinity(const document::Value& args,
+                                                  StrategyConfig& config) {
   ReadRuleArguments(args, config);
   config.make = CopiesOf(InterPodAntiAffinity(args));
 }

@@ -5,7 +5,6 @@
 
 #include <fmt/format.h>
 
-#include "parsers.h"
 #include "rebalancer/api/annotations.h"
 #include "rebalancer/strategies/arguments.h"
 #include "usage_estimate.h"
@@ -110,7 +109,7 @@ class LowNodeUtilization : public Strategy {
 
   void Propose(const Context& context, const cluster::Workload& workload,
                std::vector<Proposal>& proposals) const override {
-    if (!active_ || workload.IsTiedToNodes()) return;
+    if (!active_ || workload.traits->one_on_each_node) return;
     for (const cluster::Pod* pod : workload.pods) {
       if (!pod->live() || !MayGive(context, pod->node) || IsWithin(pod->node, target_)) continue;
       const std::optional<Amounts> uses = usage_.Of(context, *pod);
@@ -121,27 +120,32 @@ class LowNodeUtilization : public Strategy {
     }
   }
 
-  void AddGauges(const Context& context, const cluster::Pod& pod,
-                 std::vector<Gauge>& gauges) const override {
+  void AddCosts(const Context& context, const cluster::Pod& pod,
+                std::vector<PlacementCost>& costs) const override {
     // One strategy's relief must not pay for another's overload, where profiles have several.
     constexpr int64_t kOverload = 1000;
     const Amounts uses = usage_.Of(context, pod).value_or(usage_.LiftedWith(pod));
     const bool relieves =
         active_ && MayGive(context, pod.node) && Excess(pod.node, uses, usage_.LiftedWith(pod)) > 0;
-    gauges.push_back({Measure::kOverusedNodes,
-                      [this, origin = pod.node, uses, relieves](cluster::NodeId node) -> int64_t {
-                        if (node == origin || !usage_.Knows(node)) return 0;
-                        if (Excess(node, uses, uses) > 0) return kOverload;
-                        return relieves && receivers_.Contains(node) && IsWithin(node, target_) ? -1
-                                                                                                : 0;
-                      },
-                      &receivers_});
+    costs.push_back({Measure::kOverusedNodes,
+                     [this, origin = pod.node, uses, relieves](cluster::NodeId node) -> int64_t {
+                       if (node == origin || !usage_.Knows(node)) return 0;
+                       if (Excess(node, uses, uses) > 0) return kOverload;
+                       return relieves && receivers_.Contains(node) && IsWithin(node, target_) ? -1
+                                                                                               : 0;
+                     },
+                     &receivers_});
   }
 
   void Moved(const Context& context, const cluster::Pod& pod, cluster::NodeId to) override {
     usage_.Moved(context, pod, to);
     if (options_.moves_per_node && pod.live())
-      ++moves_from_[context.cluster.nodes().NameOf(pod.node)];
+      moves_from_[context.cluster.nodes().NameOf(pod.node)].insert(pod.record->uid);
+  }
+
+  void MoveWithdrawn(const Context& context, const cluster::PodRecord& pod) override {
+    usage_.MoveWithdrawn(context, pod);
+    if (options_.moves_per_node) moves_from_[*pod.node_name].erase(pod.uid);
   }
 
  private:
@@ -184,7 +188,7 @@ class LowNodeUtilization : public Strategy {
     if (receivers_.Contains(node) && options_.source != UsageSource::kRequests) return false;
     if (!options_.moves_per_node) return true;
     const auto made = moves_from_.find(context.cluster.nodes().NameOf(node));
-    return (made == moves_from_.end() ? 0 : made->second) < *options_.moves_per_node;
+    return (made == moves_from_.end() ? 0 : std::ssize(made->second)) < *options_.moves_per_node;
   }
 
   ReliefOptions options_;
@@ -195,7 +199,7 @@ class LowNodeUtilization : public Strategy {
   std::set<std::string> once_underused_;
   cluster::NodeSet receivers_;
   bool active_ = false;
-  std::map<std::string, int64_t> moves_from_;
+  std::map<std::string, std::set<std::string>> moves_from_;  // The pods' uids, by node.
 };
 
 }  // namespace
@@ -205,6 +209,7 @@ void ParseLowNodeUtilization(const document::Value& args, StrategyConfig& config
   const ReliefOptions options = ReadReliefOptions(args);
   config.needs_kubernetes_metrics = options.source == UsageSource::kKubernetesMetrics;
   if (options.source == UsageSource::kPrometheus) config.prometheus_query = options.query;
+  config.tendency = Tendency::kSpreads;
   config.make = CopiesOf(LowNodeUtilization(options));
 }
 

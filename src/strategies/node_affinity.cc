@@ -3,7 +3,6 @@
 
 #include <fmt/format.h>
 
-#include "parsers.h"
 #include "rebalancer/strategies/arguments.h"
 
 namespace rebalancer::strategies {
@@ -65,7 +64,7 @@ class NodeAffinity : public Strategy {
 
 }  // namespace
 
-void ParseNodeAffinity(const document::Value& args, StrategyConfig& config) {
+void ParseRemovePodsViolatingNodeAffinity(const document::Value& args, StrategyConfig& config) {
   ReadRuleArguments(args, config);
   config.make = CopiesOf(NodeAffinity(args));
 }

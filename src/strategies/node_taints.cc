@@ -2,7 +2,6 @@
 #include <limits>
 #include <map>
 
-#include "parsers.h"
 #include "rebalancer/strategies/arguments.h"
 
 namespace rebalancer::strategies {
@@ -48,13 +47,13 @@ class NodeTaints : public Strategy {
     }
   }
 
-  void AddGauges(const Context& context, const cluster::Pod& pod,
-                 std::vector<Gauge>& gauges) const override {
+  void AddCosts(const Context& context, const cluster::Pod& pod,
+                std::vector<PlacementCost>& costs) const override {
     const auto add = [&](Measure measure, api::TaintEffect effect) {
-      gauges.push_back({measure, [this, effect, &nodes = context.cluster.nodes(),
-                                  &rules = *pod.spec().node_rules](cluster::NodeId node) {
-                          return Repelling(nodes[node], rules, effect);
-                        }});
+      costs.push_back({measure, [this, effect, &nodes = context.cluster.nodes(),
+                                 &rules = *pod.spec().node_rules](cluster::NodeId node) {
+                         return Repelling(nodes[node], rules, effect);
+                       }});
     };
     // The declared rules leave out the transient taints, which includedTaints may name.
     if (included_) add(Measure::kTaints, api::TaintEffect::kNoSchedule);
@@ -90,7 +89,7 @@ class NodeTaints : public Strategy {
 
 }  // namespace
 
-void ParseNodeTaints(const document::Value& args, StrategyConfig& config) {
+void ParseRemovePodsViolatingNodeTaints(const document::Value& args, StrategyConfig& config) {
   ReadRuleArguments(args, config);
   config.make = CopiesOf(NodeTaints(args));
 }

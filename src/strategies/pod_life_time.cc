@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <array>
 
-#include "parsers.h"
 #include "pod_status.h"
 #include "rebalancer/strategies/arguments.h"
 
@@ -108,6 +107,7 @@ class PodLifeTime : public CleanUpStrategy {
 
 void ParsePodLifeTime(const document::Value& args, StrategyConfig& config) {
   config.scope = ReadScope(args);
+  config.goes_by_age = true;
   config.make = CopiesOf(PodLifeTime(args));
 }
 

@@ -3,27 +3,33 @@
 #include <algorithm>
 #include <array>
 
-#include "parsers.h"
-
 namespace rebalancer::strategies {
+
+// One row for each strategy. Its file defines the function ParseNAME.
+// clang-format off
+#define REBALANCER_STRATEGIES(ROW) \
+  ROW(RemoveDuplicates, kBalance) \
+  ROW(RemoveZoneImbalance, kBalance) \
+  ROW(RemovePodsViolatingInterPodAntiAffinity, kDeschedule) \
+  ROW(RemovePodsViolatingTopologySpreadConstraint, kBalance) \
+  ROW(RemovePodsViolatingInterPodAffinity, kDeschedule) \
+  ROW(RemovePodsViolatingNodeAffinity, kDeschedule) \
+  ROW(RemovePodsViolatingNodeTaints, kDeschedule) \
+  ROW(LowNodeUtilization, kBalance) \
+  ROW(HighNodeUtilization, kBalance) \
+  ROW(PodLifeTime, kDeschedule) \
+  ROW(RemoveFailedPods, kDeschedule) \
+  ROW(RemovePodsHavingTooManyRestarts, kDeschedule)
+// clang-format on
+
+#define REBALANCER_DECLARE(name, point) \
+  void Parse##name(const document::Value& args, StrategyConfig& config);
+REBALANCER_STRATEGIES(REBALANCER_DECLARE)
+
 namespace {
 
-using enum ExtensionPoint;
-
-constexpr auto kStrategies = std::to_array<StrategyInfo>({
-    {"RemoveDuplicates", kBalance, ParseRemoveDuplicates},
-    {"RemoveZoneImbalance", kBalance, ParseRemoveZoneImbalance},
-    {"RemovePodsViolatingInterPodAntiAffinity", kDeschedule, ParseInterPodAntiAffinity},
-    {"RemovePodsViolatingTopologySpreadConstraint", kBalance, ParseTopologySpread},
-    {"RemovePodsViolatingInterPodAffinity", kDeschedule, ParseInterPodAffinity},
-    {"RemovePodsViolatingNodeAffinity", kDeschedule, ParseNodeAffinity},
-    {"RemovePodsViolatingNodeTaints", kDeschedule, ParseNodeTaints},
-    {"LowNodeUtilization", kBalance, ParseLowNodeUtilization},
-    {"HighNodeUtilization", kBalance, ParseHighNodeUtilization},
-    {"PodLifeTime", kDeschedule, ParsePodLifeTime},
-    {"RemoveFailedPods", kDeschedule, ParseRemoveFailedPods},
-    {"RemovePodsHavingTooManyRestarts", kDeschedule, ParseTooManyRestarts},
-});
+#define REBALANCER_LIST(name, point) {#name, ExtensionPoint::point, Parse##name},
+constexpr auto kStrategies = std::to_array<StrategyInfo>({REBALANCER_STRATEGIES(REBALANCER_LIST)});
 
 }  // namespace
 

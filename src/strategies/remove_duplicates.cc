@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "parsers.h"
 #include "pod_status.h"
 #include "rebalancer/strategies/arguments.h"
 #include "replicas.h"
@@ -31,10 +30,10 @@ class RemoveDuplicates : public Strategy {
         });
   }
 
-  void AddGauges(const Context& context, const cluster::Pod& pod,
-                 std::vector<Gauge>& gauges) const override {
+  void AddCosts(const Context& context, const cluster::Pod& pod,
+                std::vector<PlacementCost>& costs) const override {
     if (!Covers(*pod.workload)) return;
-    gauges.push_back(SharedDomains(Measure::kNodeSharing, pod, context.cluster.nodes().ByNode()));
+    costs.push_back(SharedDomains(Measure::kNodeSharing, pod, context.cluster.nodes().ByNode()));
   }
 
  private:
@@ -49,6 +48,7 @@ class RemoveDuplicates : public Strategy {
 
 void ParseRemoveDuplicates(const document::Value& args, StrategyConfig& config) {
   ReadNamespaces(args, config.scope);
+  config.tendency = Tendency::kSpreads;
   config.make = CopiesOf(RemoveDuplicates(args));
 }
 

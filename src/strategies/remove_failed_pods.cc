@@ -1,4 +1,3 @@
-#include "parsers.h"
 #include "pod_status.h"
 #include "rebalancer/strategies/arguments.h"
 
@@ -39,6 +38,7 @@ class RemoveFailedPods : public CleanUpStrategy {
 
 void ParseRemoveFailedPods(const document::Value& args, StrategyConfig& config) {
   config.scope = ReadScope(args);
+  config.goes_by_age = true;
   config.make = CopiesOf(RemoveFailedPods(args));
 }
 

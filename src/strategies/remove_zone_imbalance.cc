@@ -1,6 +1,5 @@
 #include <limits>
 
-#include "parsers.h"
 #include "rebalancer/strategies/arguments.h"
 #include "replicas.h"
 
@@ -38,10 +37,10 @@ class RemoveZoneImbalance : public Strategy {
         });
   }
 
-  void AddGauges(const Context& context, const cluster::Pod& pod,
-                 std::vector<Gauge>& gauges) const override {
+  void AddCosts(const Context& context, const cluster::Pod& pod,
+                std::vector<PlacementCost>& costs) const override {
     if (!pod.workload->HasReplicas()) return;
-    gauges.push_back(
+    costs.push_back(
         SharedDomains(Measure::kZoneSharing, pod, context.cluster.nodes().TopologyOf(key_)));
   }
 
@@ -54,6 +53,7 @@ class RemoveZoneImbalance : public Strategy {
 
 void ParseRemoveZoneImbalance(const document::Value& args, StrategyConfig& config) {
   config.scope = ReadScope(args);
+  config.tendency = Tendency::kSpreads;
   config.make = CopiesOf(RemoveZoneImbalance(args));
 }
 

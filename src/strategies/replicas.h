@@ -7,8 +7,8 @@
 namespace rebalancer::strategies {
 
 // Counts the pairs of the pod's replicas that share a domain.
-inline Gauge SharedDomains(Measure measure, const cluster::Pod& pod,
-                           const cluster::Topology& topology) {
+inline PlacementCost SharedDomains(Measure measure, const cluster::Pod& pod,
+                                   const cluster::Topology& topology) {
   return {measure, [others = pod.workload->ReplicasOf(pod).By(topology, cluster::Counting::kLive)](
                        cluster::NodeId node) { return others.Beside(node); }};
 }

@@ -1,6 +1,5 @@
 #include <limits>
 
-#include "parsers.h"
 #include "pod_status.h"
 #include "rebalancer/strategies/arguments.h"
 
@@ -43,7 +42,7 @@ class TooManyRestarts : public CleanUpStrategy {
 
 }  // namespace
 
-void ParseTooManyRestarts(const document::Value& args, StrategyConfig& config) {
+void ParseRemovePodsHavingTooManyRestarts(const document::Value& args, StrategyConfig& config) {
   config.scope = ReadScope(args);
   config.make = CopiesOf(TooManyRestarts(args));
 }

@@ -2,7 +2,6 @@
 #include <array>
 #include <map>
 
-#include "parsers.h"
 #include "rebalancer/strategies/arguments.h"
 #include "rebalancer/strategies/declared_rules.h"
 
@@ -58,7 +57,8 @@ class TopologySpread : public Strategy {
 
 }  // namespace
 
-void ParseTopologySpread(const document::Value& args, StrategyConfig& config) {
+void ParseRemovePodsViolatingTopologySpreadConstraint(const document::Value& args,
+                                                      StrategyConfig& config) {
   ReadRuleArguments(args, config);
   config.make = CopiesOf(TopologySpread(args));
 }

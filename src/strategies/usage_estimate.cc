@@ -74,12 +74,28 @@ void UsageEstimate::Moved(const Context& context, const cluster::Pod& pod, clust
         std::ranges::count_if(context.cluster.load(pod.node).pods, &cluster::Pod::live);
     amounts.front() = measured_[pod.node].front() / static_cast<double>(pods);
   }
+  std::map<std::string, Amounts>& shifts = shifts_[pod.record->uid] = {};
   for (const auto& [node, sign] : {std::pair(pod.node, -1), std::pair(to, 1)}) {
     if (node == cluster::kNoNode || !Knows(node)) continue;
-    for (size_t i = 0; i < amounts.size(); ++i)
-      measured_[node][i] = std::max(0.0, measured_[node][i] + sign * amounts[i]);
-    adjusted_[context.cluster.nodes().NameOf(node)] = measured_[node];
+    const std::string& name = context.cluster.nodes().NameOf(node);
+    Amounts& shift = shifts.try_emplace(name, amounts.size(), 0.0).first->second;
+    for (size_t i = 0; i < amounts.size(); ++i) {
+      const double added = std::max(-measured_[node][i], sign * amounts[i]);
+      shift[i] += added;
+      measured_[node][i] += added;
+    }
+    adjusted_[name] = measured_[node];
   }
+}
+
+void UsageEstimate::MoveWithdrawn(const Context& context, const cluster::PodRecord& pod) {
+  const auto shifts = shifts_.extract(pod.uid);
+  if (shifts.empty()) return;
+  for (const auto& [name, shift] : shifts.mapped()) {
+    Amounts& amounts = adjusted_.at(name);
+    std::ranges::transform(amounts, shift, amounts.begin(), std::minus());
+  }
+  Attach(context);
 }
 
 }  // namespace rebalancer::strategies

@@ -26,6 +26,7 @@ class UsageEstimate {
   // Comes first, and again after a rebuild.
   void Attach(const Context& context);
   void Moved(const Context& context, const cluster::Pod& pod, cluster::NodeId to);
+  void MoveWithdrawn(const Context& context, const cluster::PodRecord& pod);
 
   UsageSource source() const { return source_; }
   bool Has(cluster::NodeId node, size_t resource) const { return meter_.Has(node, resource); }
@@ -50,6 +51,8 @@ class UsageEstimate {
   cluster::NodeSet known_;
   std::vector<Amounts> measured_;            // By node.
   std::map<std::string, Amounts> adjusted_;  // By name, to outlast a rebuild.
+  // By the moved pod's uid: what its move added to which nodes.
+  std::map<std::string, std::map<std::string, Amounts>> shifts_;
 };
 
 }  // namespace rebalancer::strategies

@@ -46,6 +46,23 @@ TEST(SnapshotReader, KnowsWhichKindsOurOwnSnapshotListed) {
   EXPECT_TRUE(saw(SnapshotOf({}, SnapshotFormat::kJson), Kind::kServiceAccount));
 }
 
+// The release 35a5713 wrote this file, of the objects of every_field.yaml. Never write it again.
+TEST(SnapshotReader, LosesNothingOfTheFirstReleasesSnapshot) {
+  const std::string stored = TestData("snapshot_version_1.json");
+  std::vector<Object> objects;
+  const Result<SnapshotSummary> summary = ReadSnapshotText(stored, AppendTo(objects));
+  ASSERT_TRUE(summary.ok()) << summary.status();
+  EXPECT_THAT(summary->origin.memory, HasSubstr("a/StatefulSet/db"));
+
+  // One object a line, and last the SnapshotInfo, which has gained a field.
+  const std::string again = SnapshotOf(objects, SnapshotFormat::kJson, summary->origin);
+  EXPECT_EQ(objects.size(), 33);
+  const auto objects_of = [](const std::string& text) {
+    return text.substr(0, text.find("SnapshotInfo"));
+  };
+  EXPECT_EQ(objects_of(again), objects_of(stored));
+}
+
 TEST(SnapshotReader, ReadsEveryLayout) {
   const std::string bare = R"({"metadata":{"name":"a","namespace":"shop"}})";
   const std::string foreign =

@@ -29,7 +29,7 @@ std::map<std::string, std::string> CountsOf(const Cluster& cluster) {
   for (const cluster::Workload& workload : cluster.workloads()) {
     for (const cluster::Pod* pod : workload.pods) {
       std::ostringstream out;
-      out << workload.key << ' ' << pod->node << ' ' << static_cast<int>(pod->presence)
+      out << workload.id.text() << ' ' << pod->node << ' ' << static_cast<int>(pod->presence)
           << pod->ready << cluster.waiting_pods().contains(pod)
           << cluster.exclusive_users().contains(pod) << ' ' << workload.census;
       for (const cluster::AffinityRule* rule : pod->rules->affinity)

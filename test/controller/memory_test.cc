@@ -2,10 +2,13 @@
 
 #include <gmock/gmock.h>
 
+#include "rebalancer/api/snapshot_reader.h"
+
 namespace rebalancer::controller {
 namespace {
 
 using namespace std::chrono_literals;
+using cluster::WorkloadId;
 
 const Time kNoon = *ParseTime("2027-01-01T12:00:00Z");
 const policy::Pacing kPacing = {.back_off = 1h, .max_back_off = 5h};
@@ -19,7 +22,7 @@ bool Holds(const Memory& memory, Time now) {
 TEST(Memory, BackOffsDoubleUpToTheLongest) {
   Memory memory;
   for (const auto length : {1h, 2h, 4h, 5h, 5h}) {
-    memory.BackOff("web", "why", kNoon, kPacing);
+    memory.AddBackOff(WorkloadId("web"), "why", kNoon, kPacing);
     EXPECT_TRUE(Holds(memory, kNoon + length - 1s));
     EXPECT_FALSE(Holds(memory, kNoon + length));
   }
@@ -42,10 +45,10 @@ TEST(Memory, OnlySurprisesAmongTheLastTwentyLandingsCount) {
 
 TEST(Memory, CarryingOnWithAnUnfinishedRepairIsNoStrike) {
   Memory memory;
-  memory.NoteRepair("web", 6, {.at = kNoon, .excess_left = 4}, kPacing);
-  memory.NoteRepair("web", 4, {.at = kNoon + 1min, .excess_left = 2}, kPacing);
+  memory.NoteRepair(WorkloadId("web"), 6, {.at = kNoon, .excess_left = 4}, kPacing);
+  memory.NoteRepair(WorkloadId("web"), 4, {.at = kNoon + 1min, .excess_left = 2}, kPacing);
   EXPECT_FALSE(Holds(memory, kNoon + 2min));
-  memory.NoteRepair("web", 5, {.at = kNoon + 2min, .excess_left = 2}, kPacing);
+  memory.NoteRepair(WorkloadId("web"), 5, {.at = kNoon + 2min, .excess_left = 2}, kPacing);
   EXPECT_TRUE(Holds(memory, kNoon + 3min));
 }
 
@@ -53,11 +56,12 @@ TEST(Memory, StaysWithinAConfigMapAndKeepsTheLongestRests) {
   Memory memory;
   const std::string long_name(330, 'n');
   for (int i = 0; i < 5000; ++i) {
-    memory.BackOff(long_name + std::to_string(i), std::string(320, 'w'), kNoon + i * 1s, kPacing);
+    memory.AddBackOff(WorkloadId(long_name + std::to_string(i)), std::string(320, 'w'),
+                      kNoon + i * 1s, kPacing);
   }
   memory.Forget(kNoon);
   EXPECT_LT(FormatMemory(memory).size(), 1 << 20);
-  EXPECT_TRUE(memory.workloads.contains(long_name + "4999"));
+  EXPECT_TRUE(memory.workloads.contains(WorkloadId(long_name + "4999")));
   memory.Forget(kNoon + 48h);
   EXPECT_TRUE(memory.workloads.empty());
 }
@@ -70,12 +74,32 @@ TEST(Memory, ReadsFormatVersionOne) {
     "schedulers":{"s":{"surprises":[true,false]}},
     "openMoves":{"a/StatefulSet/db":{"evicted":"2027-01-01T12:00:00Z","replicas":4,"awaitsNode":true}}})");
   const Memory expected = {
-      .workloads = {{"a/ReplicaSet/web", {{kNoon, 2, "w"}, Repair{kNoon, 3, true}}}},
+      .workloads = {{WorkloadId("a/ReplicaSet/web"), {{kNoon, 2, "w"}, Repair{kNoon, 3, true}}}},
       .schedulers = {{"s", {.surprises = {true, false}}}},
-      .open_moves = {{"a/StatefulSet/db", {kNoon, 4, true}}}};
+      .open_moves = {{WorkloadId("a/StatefulSet/db"), {kNoon, 4, true}}}};
   ASSERT_TRUE(memory.ok()) << memory.status();
   EXPECT_EQ(*memory, expected);
   EXPECT_EQ(*ParseMemory(FormatMemory(expected)), expected);
+
+  // The same, as the release 35a5713 wrote it.
+  const std::vector<std::string> path = {REBALANCER_SOURCE_DIR
+                                         "/test/api/data/snapshot_version_1.json"};
+  EXPECT_EQ(*ParseMemory(api::ReadSnapshots(path, [](api::Object&&) {})->origin.memory), expected);
+}
+
+TEST(Memory, KeepsAllOfAnOpenMove) {
+  const Memory memory = {.open_moves = {{WorkloadId("a/ReplicaSet/web"),
+                                         {.since = kNoon,
+                                          .replicas = 3,
+                                          .stage = Stage::kProbation,
+                                          .failed = true,
+                                          .victim_name = "web-1",
+                                          .victim_uid = "u1",
+                                          .victim_gone = kNoon + 1s,
+                                          .earlier_pods = EarlierPods{kNoon - 1s, {"u1", "u2"}},
+                                          .steady_since = kNoon + 5s,
+                                          .restarts = 2}}}};
+  EXPECT_EQ(*ParseMemory(FormatMemory(memory)), memory);
 }
 
 TEST(Memory, RefusesWhatItCannotRead) {

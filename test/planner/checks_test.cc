@@ -414,7 +414,8 @@ TEST_F(Timing, NothingMovesDuringAnOutage) {
 }
 
 TEST_F(Timing, ABackedOffWorkloadStays) {
-  circumstances.held_workloads["default/ReplicaSet/web-v1"] = {planner::HoldReason::kBackedOff};
+  circumstances.held_workloads[{"default", "ReplicaSet", "web-v1"}] = {
+      planner::HoldReason::kBackedOff};
   EXPECT_EQ(FateOf(web_), "BackedOff");
 }
 

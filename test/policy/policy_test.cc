@@ -213,7 +213,8 @@ TEST(OwnSettings, ReadsEveryKey) {
     minConfidence: 0.8, movableOwnerKinds: [Job], ignoreDisposableEmptyDirs: true,
     honorAutoscalerAnnotations: false, startFirst: true, maxUnreadyNodeShare: 0.5, nodeWarmUp: 0s,
     paused: true, maxUnreadyReplacements: 3, replacementTimeout: 10s, readyTimeout: 2m,
-    backOff: 3m, maxBackOff: 4h, usageCoolDown: 5m, schedulerConfig: most-allocated})"));
+    probation: 0s, backOff: 3m, maxBackOff: 4h, usageCoolDown: 5m,
+    schedulerConfig: most-allocated})"));
   const planner::Settings& settings = policy.settings;
   EXPECT_EQ(settings.min_confidence, 0.8);
   EXPECT_THAT(settings.movable_owner_kinds, ElementsAre("Job"));
@@ -226,6 +227,7 @@ TEST(OwnSettings, ReadsEveryKey) {
   EXPECT_EQ(policy.pacing.max_unready_replacements, 3U);
   EXPECT_EQ(policy.pacing.replacement_timeout, 10s);
   EXPECT_EQ(policy.pacing.ready_timeout, 2min);
+  EXPECT_EQ(policy.pacing.probation, 0s);
   EXPECT_EQ(policy.pacing.back_off, 3min);
   EXPECT_EQ(policy.pacing.max_back_off, 4h);
   EXPECT_EQ(policy.pacing.usage_cool_down, 5min);

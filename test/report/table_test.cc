@@ -30,11 +30,11 @@ TEST(Table, AlignsByCharactersAndCountsWhatItLeavesOut) {
 std::string TableForZones(const std::vector<std::string>& zones) {
   const cluster::Shared pod(cluster::PodRecord{.identity = cluster::Shared(cluster::PodLabels())});
   const auto balance = [&](const std::vector<std::string>& names, std::vector<int32_t> by_zone) {
-    planner::Balance made = {.zones = names};
+    analysis::Balance made = {.zones = names};
     made.zones.insert(made.zones.begin(), "");
     for (cluster::DomainId zone = 1; zone < std::ssize(made.zones); ++zone)
       made.node_loads.push_back({.zone = zone, .open = true});
-    made.workloads.push_back({.key = "web",
+    made.workloads.push_back({.id = {"default", "ReplicaSet", "web"},
                               .name = "web",
                               .replicas = 2,
                               .by_zone = std::move(by_zone),
@@ -42,9 +42,10 @@ std::string TableForZones(const std::vector<std::string>& zones) {
     return made;
   };
   // The last zone's nodes arrive during the run.
-  controller::CycleReport cycle = {.before = balance({zones[0]}, {0, 2}),
-                                   .after = balance(zones, {0, 1, 1})};
-  cycle.plan.moves.push_back({.pod = pod, .workload = "web", .from = planner::Name("n1")});
+  analysis::CycleReport cycle = {.before = balance({zones[0]}, {0, 2}),
+                                 .after = balance(zones, {0, 1, 1})};
+  cycle.plan.moves.push_back(
+      {.pod = pod, .workload = {"default", "ReplicaSet", "web"}, .from = planner::Name("n1")});
   std::ostringstream out;
   EXPECT_TRUE(WritePlan({cycle}, {}, out).ok());
   return out.str();
@@ -58,7 +59,7 @@ TEST(PlanTable, ShortensZoneNamesWithoutCuttingAWordOrNumber) {
 }
 
 TEST(PlanTable, ACycleThatReadNothingGivesOnlyItsNotice) {
-  const controller::CycleReport cycle = {.notices = {"Another copy holds the Lease."}};
+  const analysis::CycleReport cycle = {.notices = {"Another copy holds the Lease."}};
   std::ostringstream out;
 
   ASSERT_TRUE(WritePlan({cycle}, {}, out).ok());

@@ -158,10 +158,11 @@ TEST_F(Scheduling, AReplacementWaitsForTheVictimsRoomOnlyIfItMust) {
 using Releases = Scheduling;
 
 TEST_F(Releases, AreChosenFromTheServersVersion) {
-  EXPECT_EQ(scheduler::ChooseRelease("v1.33.4-gke.12").release.minor, 33);
-  EXPECT_FALSE(scheduler::ChooseRelease("v1.30.0").warning);
-  EXPECT_EQ(scheduler::ChooseRelease("v1.99.0").release.minor, scheduler::Release::kNewest);
-  EXPECT_TRUE(scheduler::ChooseRelease("v1.99.0").warning);
+  EXPECT_EQ(scheduler::ChooseVersion("v1.33.4-gke.12").version.minor, 33);
+  EXPECT_FALSE(scheduler::ChooseVersion("v1.30.0").warning);
+  EXPECT_EQ(scheduler::ChooseVersion("v1.99.0").version.minor,
+            scheduler::KubernetesVersion::kNewest);
+  EXPECT_TRUE(scheduler::ChooseVersion("v1.99.0").warning);
 }
 
 TEST_F(Releases, CountVolumeAttachmentsFrom32) {

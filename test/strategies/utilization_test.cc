@@ -114,7 +114,7 @@ TEST_F(Relief, TheEstimateOutlastsARebuild) {
   planner::Planner planner(settings, circumstances);
   planner.Attach(before);
   planner.BeginPass();
-  planner.Record(planner.Step().value());
+  ASSERT_TRUE(planner.Next());
 
   api::Node first = nodes[0];  // It renumbers the others.
   first.metadata.name = "a";
@@ -125,6 +125,26 @@ TEST_F(Relief, TheEstimateOutlastsARebuild) {
   planner.Attach(after);
   planner.BeginPass();
   EXPECT_FALSE(planner.HasWork());
+}
+
+TEST_F(Relief, AWithdrawnMoveLeavesTheEstimateAndTheCountOfItsNodeAsTheyWere) {
+  Place(App("web"), {2, 0});
+  Place(App("api"), {2, 0});
+  circumstances.usage.samples["load"] = {{"n1", 0.55}, {"n2", 0.1}};
+  Between20And50("metricsUtilization: {source: Prometheus, prometheus: {query: load}}",
+                 "MetricResource");
+  const auto store = Stored();
+  cluster::Cluster cluster(*store);
+  planner::Planner planner(settings, circumstances);
+  planner.Attach(cluster);
+  planner.BeginPass();
+  const planner::Command refused = planner.Next().value();
+  planner.Report(refused.id, {planner::Progress::kWithdrawn,
+                              planner::Hold{planner::HoldReason::kEvictionRefused}});
+
+  const planner::Plan rest = planner.PlanAll();
+  ASSERT_EQ(rest.moves.size(), 1);
+  EXPECT_NE(rest.moves[0].workload, refused.steps[0].move.workload);
 }
 
 TEST_F(Relief, PrometheusMovesOnePodANodeByDefault) {
@@ -159,6 +179,21 @@ TEST_F(Packing, EmptiesANodeButForItsDaemons) {
   Place(App("agent", "DaemonSet"), {1, 1});
   Below20();
   EXPECT_EQ(Moves(), (Strings{"a-0 to n1", "b-0 to n1"}));
+}
+
+TEST_F(Packing, TheOpinionOnAPodIsThatOfThePlan) {
+  Below20();
+  const auto store = Stored();
+  const auto opinion = [&] {
+    cluster::Cluster cluster(*store);
+    planner::Planner planner(settings, circumstances);
+    planner.Attach(cluster);
+    return planner.OpinionOn(*cluster.FindPod(*store->FindPod("default", "a-0")));
+  };
+  EXPECT_TRUE(opinion().move);
+  settings.limits.total = 1;
+  EXPECT_FALSE(opinion().move);
+  EXPECT_EQ(opinion().hold.value().reason, planner::HoldReason::kNodeCannotBeEmptied);
 }
 
 TEST_F(Packing, DoesNotStartOnANodeThatItCannotEmpty) {

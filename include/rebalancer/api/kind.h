@@ -26,8 +26,9 @@ enum class Kind : uint8_t {
   kLimitRange,
   kServiceAccount,
   kRuntimeClass,
+  kHorizontalPodAutoscaler,
 };
-inline constexpr size_t kKindCount = static_cast<size_t>(Kind::kRuntimeClass) + 1;
+inline constexpr size_t kKindCount = static_cast<size_t>(Kind::kHorizontalPodAutoscaler) + 1;
 
 struct KindInfo {
   Kind kind;

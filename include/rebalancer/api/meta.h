@@ -58,7 +58,7 @@ struct Named {
   auto operator<=>(const Named&) const = default;
 };
 
-// A ConfigMap or Secret that a pod reads.
+// A ConfigMap that a pod reads.
 struct ConfigReference {
   std::string name;
   bool is_optional = false;
@@ -69,7 +69,6 @@ struct ConfigReference {
 // One of a container's `env` or `envFrom`, or of a projected volume's `sources`.
 struct ConfigSource {
   ConfigReference config_map;
-  ConfigReference secret;
 
   auto operator<=>(const ConfigSource&) const = default;
 };

@@ -14,10 +14,11 @@
 namespace rebalancer::api {
 
 // Kubernetes objects, trimmed to the fields that we read. In the order of Kind.
-using Object = std::variant<Namespace, Node, Pod, ReplicaSet, ReplicationController, StatefulSet,
-                            Deployment, Service, PodDisruptionBudget, PersistentVolumeClaim,
-                            PersistentVolume, CsiNode, VolumeAttachment, PriorityClass,
-                            ResourceQuota, LimitRange, ServiceAccount, RuntimeClass>;
+using Object =
+    std::variant<Namespace, Node, Pod, ReplicaSet, ReplicationController, StatefulSet, Deployment,
+                 Service, PodDisruptionBudget, PersistentVolumeClaim, PersistentVolume, CsiNode,
+                 VolumeAttachment, PriorityClass, ResourceQuota, LimitRange, ServiceAccount,
+                 RuntimeClass, HorizontalPodAutoscaler>;
 static_assert(std::variant_size_v<Object> == kKindCount);
 
 inline Kind KindOf(const Object& object) { return static_cast<Kind>(object.index()); }

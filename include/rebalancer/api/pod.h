@@ -60,7 +60,7 @@ struct Container {
   std::vector<RestartRule> restart_rules;
   std::vector<VolumeMount> mounts;
   std::optional<SecurityContext> security;
-  std::vector<ConfigSource> env;  // Only those that read a ConfigMap or Secret.
+  std::vector<ConfigSource> env;  // Only those that read a ConfigMap.
   std::vector<ConfigSource> env_from;
 
   auto operator<=>(const Container&) const = default;

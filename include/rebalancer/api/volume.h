@@ -68,7 +68,6 @@ struct Volume {
   std::optional<Present> nfs;
   std::string csi_driver;  // Of an inline CSI volume.
   ConfigReference config_map;
-  ConfigReference secret;
   std::vector<ConfigSource> projected;
 
   auto operator<=>(const Volume&) const = default;

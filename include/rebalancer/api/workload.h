@@ -98,4 +98,14 @@ struct Namespace {
   auto operator<=>(const Namespace&) const = default;
 };
 
+struct HorizontalPodAutoscaler {
+  ObjectMeta metadata;
+  std::string target_kind;
+  std::string target_name;
+  int32_t min_replicas = 1;
+  int32_t max_replicas = 0;
+
+  auto operator<=>(const HorizontalPodAutoscaler&) const = default;
+};
+
 }  // namespace rebalancer::api

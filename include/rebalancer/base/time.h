@@ -10,6 +10,8 @@ namespace rebalancer {
 // Kubernetes keeps timestamps in whole seconds.
 using Time = std::chrono::sys_seconds;
 using Duration = std::chrono::milliseconds;
+// For our own timers.
+using Instant = std::chrono::sys_time<Duration>;
 
 Time Now();
 

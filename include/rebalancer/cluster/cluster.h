@@ -57,9 +57,9 @@ class Cluster {
 
   const std::deque<Workload>& workloads() const;
   // Null when there is none.
-  const Workload* FindWorkload(const std::string& key) const;
-  // By Workload::key. It is found even when it has no pod left.
-  const ControllerRecord* FindController(const std::string& key) const;
+  const Workload* FindWorkload(const WorkloadId& id) const;
+  // It is found even when it has no pod left.
+  const ControllerRecord* FindController(const WorkloadId& id) const;
   const Pod* FindPod(const PodRecord& record) const;
 
   const std::set<const Pod*>& waiting_pods() const { return waiting_; }

@@ -18,7 +18,6 @@ struct PodNeeds {
   std::string os;
   // Those without which it does not start. Sorted.
   std::vector<std::string> config_maps;
-  std::vector<std::string> secrets;
 
   api::ResourceRequirements pod_level_resources;
   api::ResourceList overhead;

@@ -94,6 +94,7 @@ class Store {
     Table<api::LimitRange> limit_ranges;
     Table<ServiceAccountRecord> service_accounts;
     Table<api::RuntimeClass> runtime_classes;
+    Table<api::HorizontalPodAutoscaler> autoscalers;
   };
 
   StoreChange Put(api::Object object);

@@ -6,8 +6,9 @@
 #include <vector>
 
 #include "rebalancer/cluster/census.h"
+#include "rebalancer/cluster/owner_traits.h"
 #include "rebalancer/cluster/rule_book.h"
-#include "rebalancer/cluster/store.h"
+#include "rebalancer/cluster/workload_id.h"
 
 namespace rebalancer::cluster {
 
@@ -52,21 +53,6 @@ struct Pod : PodState {
   }
 };
 
-enum class OwnerKind : uint8_t {
-  kNone,
-  kReplicaSet,
-  kReplicationController,
-  kStatefulSet,
-  kDaemonSet,
-  kJob,
-  kOther
-};
-
-// By the name alone: OpenKruise and others have DaemonSets in API groups of their own.
-inline bool IsDaemonSetKind(std::string_view kind) {
-  return kind.find("DaemonSet") != std::string_view::npos;
-}
-
 // The ReplicaSets of one Deployment, or of whatever else rolls them out.
 struct Family {
   std::string kind;
@@ -77,15 +63,15 @@ struct Family {
 
 // The pods of one owner: one ReplicaSet, never old and new together. A bare pod is its own.
 struct Workload {
-  std::string key;  // "shop/ReplicaSet/web-5d4f". Stays the same when the Cluster is rebuilt.
+  WorkloadId id;
   std::string ns;
-  OwnerKind kind = OwnerKind::kNone;
+  const OwnerTraits* traits = nullptr;
   api::OwnerReference owner;
   const ControllerRecord* controller = nullptr;  // Null when it is gone or was not read.
   const Family* family = nullptr;
   std::vector<const Pod*> pods;
   Census census;
-  // An operator may make unlike pods, so those of OwnerKind::kOther are also counted by their
+  // An operator may make unlike pods, so its pods are also counted by their
   // images.
   std::map<Shared<std::vector<std::string>>, Census> census_by_images;
 
@@ -98,18 +84,18 @@ struct Workload {
 
   // Null unless a Deployment that we have read owns it.
   const DeploymentRecord* Deployment(const Store& store) const;
+  // Another revision of its family has pods, or wants some.
+  bool HasOtherRevision() const;
+  // Also while its Deployment's latest edit has not been acted on, since that may begin a rollout.
   bool IsRollingOut(const Store& store) const;
   // As its users know it: "shop/web".
   std::string DisplayName() const {
     return ns + "/" + (family != nullptr ? family->name : owner.name);
   }
   // Its pods stand in for each other and could share a place: not bare, static or a DaemonSet's.
-  bool HasReplicas() const { return kind != OwnerKind::kNone && !IsTiedToNodes(); }
-  bool IsTiedToNodes() const { return kind == OwnerKind::kDaemonSet || owner.kind == "Node"; }
-  bool IsReplicated() const {
-    return kind == OwnerKind::kReplicaSet || kind == OwnerKind::kReplicationController ||
-           kind == OwnerKind::kStatefulSet;
-  }
+  bool HasReplicas() const { return HasOwner() && !traits->one_on_each_node; }
+  bool HasOwner() const { return traits->replaces != Replaces::kNever; }
+  bool IsReplicated() const { return traits->read_as.has_value(); }
 };
 
 struct Budget {

@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "rebalancer/analysis/cycle_report.h"
 #include "rebalancer/base/status.h"
-#include "rebalancer/controller/cycle_report.h"
 #include "rebalancer/controller/reading.h"
 #include "rebalancer/policy/policy.h"
 #include "rebalancer/strategies/strategy.h"
@@ -23,7 +23,7 @@ Result<planner::Circumstances> GatherCircumstances(const api::Origin& origin,
                                                    kube::ApiClient* client);
 
 // What `run` would do. Leaves `cluster` as it would be afterwards.
-CycleReport DryRun(cluster::Cluster& cluster, const api::Origin& origin,
-                   const policy::Policy& policy, planner::Circumstances circumstances);
+analysis::CycleReport DryRun(cluster::Cluster& cluster, const api::Origin& origin,
+                             const policy::Policy& policy, planner::Circumstances circumstances);
 
 }  // namespace rebalancer::controller

@@ -16,12 +16,12 @@
 namespace rebalancer::controller {
 
 // A time in which something makes no moves.
-struct Rest {
+struct BackOff {
   Time until;
   int32_t strikes = 0;  // Each doubles the next back-off.
   std::string why;
 
-  bool operator==(const Rest&) const = default;
+  bool operator==(const BackOff&) const = default;
 };
 
 // How a run left a workload that it balanced.
@@ -34,29 +34,63 @@ struct Repair {
 };
 
 struct WorkloadNote {
-  Rest rest;
+  BackOff back_off;
   std::optional<Repair> repair;
 
   bool operator==(const WorkloadNote&) const = default;
 };
 
 struct SchedulerNote {
-  Rest rest;
+  BackOff back_off;
   std::vector<bool> surprises;  // For each of the latest landings, oldest first.
 
   bool operator==(const SchedulerNote&) const = default;
 };
 
-// An eviction whose replacement has not been seen Ready.
+// The stages of a move; see advance.h.
+enum class Stage : uint8_t {
+  kBeginning,
+  kPutOff,
+  kRequested,  // Sent, or about to be, and not yet seen to have had an effect.
+  kVetoed,     // By a webhook, which may remove the pod all the same.
+  kPlacing,
+  kStarting,
+  kProbation,
+  kFinishing,  // The replacement was started first, and the old pod is to be evicted.
+  kUndoing,
+  kVictimLeaving,
+  kClosed,
+};
+
+// Tells the pods that a workload had before a move from those that came later.
+struct EarlierPods {
+  Time newest;
+  // Those made in that second, unless it was so long before that no later pod can share it.
+  std::vector<std::string> newest_uids;
+
+  bool operator==(const EarlierPods&) const = default;
+};
+
+// An eviction whose workload has not recovered yet.
 struct OpenMove {
-  Time evicted;
+  Time since;            // The eviction, and later the landing.
   int32_t replicas = 0;  // Before the eviction.
   bool awaits_node = false;
+  Stage stage = Stage::kPlacing;
+  bool failed = false;  // It has had its strike.
+  std::string victim_name;
+  std::string victim_uid;
+  std::optional<Time> victim_gone;
+  // Where these are not known, the workload has recovered when all its replicas have.
+  std::optional<EarlierPods> earlier_pods;
+  // In probation.
+  Time steady_since;
+  int32_t restarts = 0;
 
   bool operator==(const OpenMove&) const = default;
 };
 
-// What one run leaves for the next. Workloads go by Workload::key.
+// What one run leaves for the next.
 struct Memory {
   static constexpr int64_t kFormatVersion = 1;
   // Keeps the ConfigMap well under its limit of 1 MiB.
@@ -64,26 +98,26 @@ struct Memory {
   static constexpr size_t kLandingsKept = 20;
   static constexpr int kMostSurprises = 3;
 
-  std::map<std::string, WorkloadNote> workloads;
+  std::map<cluster::WorkloadId, WorkloadNote> workloads;
   std::map<std::string, SchedulerNote> schedulers;
-  std::map<std::string, OpenMove> open_moves;
+  std::map<cluster::WorkloadId, OpenMove> open_moves;
 
-  void BackOff(const std::string& workload, std::string why, Time now,
-               const policy::Pacing& pacing);
-  void CoolDown(const std::string& workload, Time now, const policy::Pacing& pacing);
+  void AddBackOff(const cluster::WorkloadId& workload, std::string why, Time now,
+                  const policy::Pacing& pacing);
+  void CoolDown(const cluster::WorkloadId& workload, Time now, const policy::Pacing& pacing);
   // A surprise is a landing that was no gain and that the model gave under 1%.
   void NoteLanding(const std::string& scheduler, bool surprise, Time now,
                    const policy::Pacing& pacing);
   int SurprisesOf(const std::string& scheduler) const;
   // Backs off if the previous repair had been undone. `excess_found` is from before this one.
-  void NoteRepair(const std::string& workload, int32_t excess_found, Repair repair,
+  void NoteRepair(const cluster::WorkloadId& workload, int32_t excess_found, Repair repair,
                   const policy::Pacing& pacing);
   // Takes over the back-offs that last longer than its own, and the open moves that it lacks.
   void Include(const Memory& other);
   // Drops what has lapsed, and the least pressing notes beyond the bound.
   void Forget(Time now);
 
-  // Adds the rests that last beyond circumstances.now.
+  // Adds the back-offs that last beyond circumstances.now.
   void Impose(planner::Circumstances& circumstances) const;
 
   bool operator==(const Memory&) const = default;

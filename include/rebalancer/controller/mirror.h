@@ -35,8 +35,6 @@ class Mirror {
 
   // Opens every watch anew where it left off, which shows up a connection that has died silently.
   void ReopenWatches();
-  // When it was started, or last reopened.
-  std::chrono::steady_clock::time_point opened() const;
 
   const cluster::Store& store() const;
   const api::Origin& origin() const;

@@ -6,9 +6,9 @@
 #include <optional>
 #include <string>
 
+#include "rebalancer/analysis/cycle_report.h"
 #include "rebalancer/base/cancellation.h"
 #include "rebalancer/base/status.h"
-#include "rebalancer/controller/cycle_report.h"
 #include "rebalancer/controller/dry_run.h"
 #include "rebalancer/kube/credentials.h"
 #include "rebalancer/kube/http_server.h"
@@ -45,6 +45,6 @@ struct RunOptions {
 // Cancellation is no error.
 Status Run(const std::shared_ptr<kube::Credentials>& credentials, policy::Policy policy,
            const RunOptions& options, const Cancellation& cancellation,
-           const std::function<void(const CycleReport&)>& on_cycle);
+           const std::function<void(const analysis::CycleReport&)>& on_cycle);
 
 }  // namespace rebalancer::controller

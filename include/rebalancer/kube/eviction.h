@@ -16,12 +16,15 @@ struct EvictionRequest {
   std::string uid;  // Required: a StatefulSet's next pod has the same name.
   std::optional<std::chrono::seconds> grace_period;
   NameValues annotations;
+  bool dry_run = false;
 };
 
-// Only after kAccepted, kEvacuationStarted and kUnknown can the request have disturbed the pod.
+// After kAccepted and kEvacuationStarted the pod will go, and after kDeniedByWebhook and kUnknown
+// it may.
 enum class EvictionOutcome : uint8_t {
   kAccepted,
-  kEvacuationStarted,  // A webhook, such as KubeVirt's, refused but moves the pod itself.
+  kEvacuationStarted,  // A webhook, such as KubeVirt's or Strimzi's, refused but moves the pod
+                       // itself.
   kBudgetSpent,
   kBudgetNotSynced,  // May last for ever, so bound the retries.
   kThrottled,
@@ -30,8 +33,9 @@ enum class EvictionOutcome : uint8_t {
   kConflict,     // The server kept losing a race to update the budget or the pod.
   kForbidden,    // Also when our credentials were refused.
   kSeveralBudgets,
-  kRefusedByWebhook,  // Or by an admission policy, or because the webhook is down.
-  kInvalid,           // Any other refusal.
+  kDeniedByWebhook,     // Which can do anything on the side.
+  kRefusedByAdmission,  // By an admission policy, or because a webhook is down.
+  kInvalid,             // Any other refusal.
   kNotSent,
   kUnknown,  // Sent, but no answer or a server fault. Look at the pod before anything else.
 };

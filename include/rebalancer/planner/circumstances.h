@@ -3,12 +3,11 @@
 #include <cstdint>
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 
 #include "rebalancer/base/time.h"
 #include "rebalancer/planner/hold.h"
-#include "rebalancer/scheduler/release.h"
+#include "rebalancer/scheduler/kubernetes_version.h"
 #include "rebalancer/strategies/strategy.h"
 #include "rebalancer/strategies/usage.h"
 
@@ -22,19 +21,16 @@ enum class BudgetSource : uint8_t {
 // What the planner must know beyond the cluster and the policy. It reads this afresh at each step.
 struct Circumstances {
   Time now;
-  scheduler::Release release;
+  scheduler::KubernetesVersion version;
   strategies::Usage usage;
   // Narrows what may move and what is reported, never what is counted.
   strategies::Scope focus;
   BudgetSource budget_source = BudgetSource::kModel;
 
   std::optional<Hold> everything_held;
-  std::map<std::string, Hold> held_workloads;   // By Workload::key.
+  std::map<cluster::WorkloadId, Hold> held_workloads;
   std::map<std::string, Hold> held_schedulers;  // By schedulerName.
-  std::map<std::string, Hold> held_pods;        // By uid.
-  // The uids of pods that this run's evictions have brought.
-  std::set<std::string> replacements;
-  // An earlier eviction under allowPending still waits for its node.
+  // An earlier run's eviction under allowPending still waits for its node.
   bool replacement_awaits_node = false;
 };
 

@@ -7,14 +7,14 @@
 #include <vector>
 
 #include "rebalancer/cluster/pod_record.h"
+#include "rebalancer/cluster/workload_id.h"
 #include "rebalancer/planner/hold.h"
+#include "rebalancer/planner/method.h"
 #include "rebalancer/strategies/measure.h"
 
 namespace rebalancer::planner {
 
 using Name = cluster::Shared<std::string>;
-
-enum class Method : uint8_t { kEvict, kStartFirst };
 
 struct Allowance {
   std::string budget;  // "NS/NAME".
@@ -24,13 +24,14 @@ struct Allowance {
 // These outlive the Cluster that they were made on.
 struct Move {
   cluster::Shared<cluster::PodRecord> pod;
-  std::string workload;  // Workload::key.
+  cluster::WorkloadId workload;
   std::string strategy;
   std::string profile;
   strategies::Measure measure = strategies::Measure::kNone;
   Method method = Method::kEvict;
   // In a plan: the pod to go is the one that an earlier move of `pod` brings.
   bool of_replacement = false;
+  bool for_measured_usage = false;
   Name from;
   // The landing that a plan assumes, then the other possible ones, likeliest first. Where the
   // scheduler samples nodes, only the first few. Empty where no landing is needed or known.
@@ -42,7 +43,7 @@ struct Move {
 
 struct HeldPod {
   cluster::Shared<cluster::PodRecord> pod;
-  std::string workload;
+  cluster::WorkloadId workload;
   std::string strategy;
   std::shared_ptr<const Hold> hold;
 };

@@ -7,25 +7,24 @@
 
 #include "rebalancer/cluster/cluster.h"
 #include "rebalancer/planner/circumstances.h"
-#include "rebalancer/planner/decision.h"
+#include "rebalancer/planner/command.h"
 #include "rebalancer/planner/plan.h"
 #include "rebalancer/planner/settings.h"
 
 namespace rebalancer::planner {
 
-// Picks the moves of one run, one at a time. `plan` and `run` drive it alike:
+// Picks the moves of one run, one command at a time:
 //
 //   do {
 //     planner.BeginPass();
 //     while (planner.HasWork()) {
-//       if (auto decision = planner.Step()) { planner.Record(*decision); /* assume or evict */ }
+//       if (auto command = planner.Next()) { /* carry it out, and Report what comes of it */ }
 //     }
 //   } while (/* the pass made a move, which may have unblocked others */);
 class Planner {
  public:
-  // Both must outlive it. It notes in `circumstances` when a replacement is left waiting for a
-  // node.
-  Planner(const Settings& settings, Circumstances& circumstances);
+  // Both must outlive it.
+  Planner(const Settings& settings, const Circumstances& circumstances);
   ~Planner();
 
   // Comes first, and again after each rebuild; the pass goes on where it was.
@@ -35,28 +34,18 @@ class Planner {
 
   // Lines up every workload that has something to move.
   void BeginPass();
-  // False once the pass is over, or all that is left of it waits for Resume.
+  // False once the pass is over, or all that is left of it waits for a command to end.
   bool HasWork() const;
-  // Looks at one workload or node, so it returns soon. A decision is good until the Cluster
-  // changes.
-  std::optional<Decision> Step();
+  // Looks at one workload or node, so it returns soon. The command is under way from then on.
+  std::optional<Command> Next();
+  void Report(CommandId id, const CommandReport& report);
 
-  // Counts the move against the limits, and passes over its workload until Resume.
-  void Record(const Decision& decision);
-  // Takes back the count of a move whose eviction was refused.
-  void Uncount(const Move& move);
-  // Counts an eviction that was begun before this run and still goes on.
-  void CountOngoing(const cluster::PodRecord& pod);
-  // Lines the workload up again.
-  void Resume(const std::string& workload);
+  // Counts a move that was begun before this run, as a command that is under way.
+  CommandId Adopt(const Move& move);
+  // The limit that one more eviction of this pod would pass.
+  std::optional<Hold> CheckLimits(const cluster::PodRecord& pod) const;
 
-  // For `plan`: makes the move in the model, and resumes its workload.
-  void Assume(const Decision& decision);
-  // For `run`: keeps room on `node` for the late replacement of `pod`, until Release.
-  void Reserve(cluster::Shared<cluster::PodRecord> pod, const std::string& node);
-  void Release(const cluster::PodRecord& pod);
-
-  // The pods that were proposed and stay, as of their workload's last step. In name order.
+  // The pods that were proposed and stay, as of their workload's last turn. In name order.
   std::vector<HeldPod> Held() const;
 
   struct Opinion {
@@ -64,8 +53,11 @@ class Planner {
     std::optional<Move> move;
     std::optional<Hold> hold;  // Neither is set when no strategy proposes the pod.
   };
-  // What would be decided if this pod came first.
+  // What would be decided if this pod, or the node that is to be emptied of it, came first.
   Opinion OpinionOn(const cluster::Pod& pod);
+
+  // Runs to the end, making each move in the model, which it leaves as it would be afterwards.
+  Plan PlanAll();
 
  private:
   struct State;
@@ -73,7 +65,20 @@ class Planner {
   std::unique_ptr<State> state_;
 };
 
-// Runs the planner to its end, assuming each move. Leaves `cluster` as it would be afterwards.
-Plan MakePlan(cluster::Cluster& cluster, const Settings& settings, Circumstances circumstances);
+Plan MakePlan(cluster::Cluster& cluster, const Settings& settings,
+              const Circumstances& circumstances);
+
+// The spec with which a live pod's replacement would be stored. Its own, if that would be refused.
+const cluster::PodSpec& SpecOfReplacement(const cluster::Cluster& cluster, const cluster::Pod& pod);
+
+// The moves that earlier runs left half done, found by the marks on their pods.
+std::vector<AbandonedStep> FindAbandonedSteps(const cluster::Store& store);
+
+// What the pod itself says against being evicted, which no policy overrides.
+std::optional<Hold> CheckOwnWishes(const cluster::PodRecord& pod, const Settings& settings,
+                                   Time now);
+
+// Makes a ReplicaSet with one pod too many remove this one.
+PodPatch RemoveFirstOnScaleIn(const cluster::Shared<cluster::PodRecord>& pod);
 
 }  // namespace rebalancer::planner

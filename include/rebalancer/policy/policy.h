@@ -30,12 +30,14 @@ bool IsInside(const std::vector<TimeWindow>& windows, Time time);
 struct Pacing {
   bool paused = false;
   std::vector<TimeWindow> time_windows;
-  // Replacements that are not yet Ready, across the cluster.
+  // Moves whose workload has not recovered yet, across the cluster and across runs.
   uint32_t max_unready_replacements = 10;
   // How long an owner may take to create a replacement, and the scheduler to place it.
   Duration replacement_timeout = std::chrono::minutes(1);
   // How long a replacement may take to become Ready, over as many runs as that spans.
   Duration ready_timeout = std::chrono::minutes(30);
+  // How long a replacement must stay Ready without a restart, for its workload to have recovered.
+  Duration probation = std::chrono::seconds(30);
   // A workload's first back-off. Each further one doubles, up to the second.
   Duration back_off = std::chrono::hours(1);
   Duration max_back_off = std::chrono::hours(24 * 7);

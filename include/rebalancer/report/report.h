@@ -6,10 +6,10 @@
 #include <span>
 #include <string>
 
+#include "rebalancer/analysis/cycle_report.h"
+#include "rebalancer/analysis/explanation.h"
+#include "rebalancer/analysis/what_if.h"
 #include "rebalancer/base/status.h"
-#include "rebalancer/controller/cycle_report.h"
-#include "rebalancer/planner/explanation.h"
-#include "rebalancer/planner/what_if.h"
 #include "rebalancer/strategies/strategy.h"
 
 // The caller checks the stream. These fail only for text that the format cannot hold.
@@ -25,15 +25,15 @@ struct Style {
 };
 
 struct PlanView {
-  const controller::CycleReport& cycle;
+  const analysis::CycleReport& cycle;
   strategies::Scope focus;  // The workloads to show.
-  const planner::Aftermath* what_if = nullptr;
+  const analysis::Aftermath* what_if = nullptr;
 };
 
 Status WritePlan(const PlanView& plan, const Style& style, std::ostream& out);
 
 // Neither comes as HTML.
-Status WritePod(const planner::Explanation& explanation, const planner::Aftermath* what_if,
+Status WritePod(const analysis::Explanation& explanation, const analysis::Aftermath* what_if,
                 const Style& style, std::ostream& out);
 // `plan` must cover no other workload than that of `pods`.
 Status WriteWorkload(std::span<const cluster::Shared<cluster::PodRecord>> pods,

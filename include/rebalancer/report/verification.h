@@ -2,13 +2,13 @@
 
 #include <iosfwd>
 
-#include "rebalancer/controller/verify.h"
+#include "rebalancer/analysis/verification.h"
 #include "rebalancer/report/report.h"
 
 namespace rebalancer::report {
 
 // Not as HTML.
-Status WriteVerification(const controller::Verification& verification, const Style& style,
+Status WriteVerification(const analysis::Verification& verification, const Style& style,
                          std::ostream& out);
 
 }  // namespace rebalancer::report

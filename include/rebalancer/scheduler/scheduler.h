@@ -10,7 +10,7 @@
 #include "rebalancer/cluster/cluster.h"
 #include "rebalancer/scheduler/config.h"
 #include "rebalancer/scheduler/feasibility.h"
-#include "rebalancer/scheduler/release.h"
+#include "rebalancer/scheduler/kubernetes_version.h"
 
 namespace rebalancer::scheduler {
 
@@ -54,7 +54,7 @@ struct Unknown {
 class Scheduler {
  public:
   // `cluster` and `config` must outlive it.
-  Scheduler(cluster::Cluster& cluster, const Config& config, Release release);
+  Scheduler(cluster::Cluster& cluster, const Config& config, KubernetesVersion version);
   ~Scheduler();
 
   // Why we cannot predict this pod. The calls below need a pod for which this is unset, or at least
@@ -82,7 +82,7 @@ class Scheduler {
 
   cluster::Cluster& cluster_;
   const Config& config_;
-  Release release_;
+  KubernetesVersion version_;
   std::unique_ptr<Caches> caches_;
 };
 

@@ -9,8 +9,8 @@ namespace rebalancer::strategies {
 
 // Tiers 1 and 2: the rules that `pod` carries, and other pods' rules that select it. They are
 // measured whichever strategies run. `pod` has been lifted out; pod.node is where it was.
-void AddDeclaredGauges(const cluster::Cluster& cluster, const cluster::Pod& pod,
-                       std::vector<Gauge>& gauges);
+void AddDeclaredCosts(const cluster::Cluster& cluster, const cluster::Pod& pod,
+                      std::vector<PlacementCost>& costs);
 
 Measure MeasureOf(const cluster::AffinityRule& rule);
 Measure MeasureOf(const cluster::SpreadRule& rule);

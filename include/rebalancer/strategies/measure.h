@@ -45,9 +45,9 @@ bool IsBalancing(Measure measure);
 
 // One rule's part of a measure, for one pod. `cost` gives it with the pod on a given node and all
 // else in place. Only differences between nodes count. It must stay valid when the pod is put back.
-struct Gauge {
+struct PlacementCost {
   template <typename Cost>
-  Gauge(Measure measure, Cost cost, const cluster::NodeSet* falls_only_on = nullptr)
+  PlacementCost(Measure measure, Cost cost, const cluster::NodeSet* falls_only_on = nullptr)
       : measure(measure),
         falls_only_on(falls_only_on),
         read([cost = std::move(cost)](std::span<const cluster::NodeId> nodes,

@@ -44,8 +44,8 @@ class Strategy {
 
   // Its own measure, if that is not among the declared rules. `pod` has been lifted out of the
   // cluster; pod.node is where it was.
-  virtual void AddGauges(const Context& /*context*/, const cluster::Pod& /*pod*/,
-                         std::vector<Gauge>& /*gauges*/) const {}
+  virtual void AddCosts(const Context& /*context*/, const cluster::Pod& /*pod*/,
+                        std::vector<PlacementCost>& /*costs*/) const {}
 
   // Nodes to be emptied whole or not at all, for Measure::kUnderusedNodes. In order.
   virtual std::vector<cluster::NodeId> NodesToEmpty(const Context& /*context*/) const { return {}; }
@@ -55,6 +55,8 @@ class Strategy {
   // Any strategy's move of `pod`, which is still on its old node. `to` may be kNoNode.
   virtual void Moved(const Context& /*context*/, const cluster::Pod& /*pod*/,
                      cluster::NodeId /*to*/) {}
+  // That move did not happen after all. It may never have been told of it.
+  virtual void MoveWithdrawn(const Context& /*context*/, const cluster::PodRecord& /*pod*/) {}
 };
 
 // The pods that a strategy's `namespaces` and `labelSelector` let it see.
@@ -66,16 +68,23 @@ struct Scope {
   bool Covers(const cluster::PodLabels& pod) const;
 };
 
+// Which way a strategy pushes pods, which the scheduler may work against.
+enum class Tendency : uint8_t { kNeither, kSpreads, kPacks };
+
 // A strategy with its arguments, as a policy gives it.
 struct StrategyConfig {
   std::string name;
   Scope scope;
   // Evict for a hard rule even if the replacement must wait for a new node.
   bool allow_pending = false;
+  Tendency tendency = Tendency::kNeither;
+  bool goes_by_age = false;
   // What must be fetched into Usage for it.
   bool needs_kubernetes_metrics = false;
   std::optional<std::string> prometheus_query;
   std::function<std::unique_ptr<Strategy>()> make;
+
+  bool measures_usage() const { return needs_kubernetes_metrics || prometheus_query; }
 };
 
 }  // namespace rebalancer::strategies

@@ -29,7 +29,7 @@ bool ScoreBalancedAllocation(const Cycle& cycle, std::span<const cluster::NodeId
                              ScoreByNode& scores) {
   const cluster::Resources& requests = cycle.spec.resources.demand.requests;
   const auto requested = [&](std::string_view name) { return requests.Of(name) != 0; };
-  if (cycle.release.balance_skips_empty_requests() &&
+  if (cycle.version.balance_skips_empty_requests() &&
       std::ranges::none_of(cycle.profile.balanced_resources, requested)) {
     return false;
   }
@@ -53,7 +53,7 @@ bool ScoreBalancedAllocation(const Cycle& cycle, std::span<const cluster::NodeId
   const cluster::Resources nothing;
   for (const cluster::NodeId node : nodes) {
     const int64_t with = evenness_with(node, requests);
-    scores[node] = cycle.release.balance_scores_the_change()
+    scores[node] = cycle.version.balance_scores_the_change()
                        ? kHalf + (kHalf + with - evenness_with(node, nothing)) / 2
                        : with;
   }

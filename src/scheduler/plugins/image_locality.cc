@@ -48,7 +48,7 @@ const ScoreByNode& ImageScores::For(const Cycle& cycle) {
   };
   std::ranges::for_each(*cycle.spec.images, add);
   for (const api::Volume& volume : *cycle.pod.record->volumes) {
-    if (volume.image && cycle.release.counts_image_volumes()) add(volume.image->reference);
+    if (volume.image && cycle.version.counts_image_volumes()) add(volume.image->reference);
   }
   if (most_on_a_node <= kIgnoredBytes) images.clear();
   const int64_t most =

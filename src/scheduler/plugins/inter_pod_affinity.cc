@@ -11,7 +11,7 @@ using cluster::Counting;
 cluster::PodQuery IncomingQuery(const Cycle& cycle, const api::PodAffinityTerm& term) {
   cluster::PodQuery query = cycle.cluster.rule_book().QueryOf(term, cycle.identity.labels->ns);
   // A fault of those releases, by which a selector of NotIn alone covers every namespace.
-  if (cycle.release.tests_namespace_selector_on_no_labels() && term.label_selector &&
+  if (cycle.version.tests_namespace_selector_on_no_labels() && term.label_selector &&
       term.namespace_selector && api::Matches(*term.namespace_selector, {})) {
     query.namespaces.reset();
   }

@@ -5,8 +5,8 @@
 namespace rebalancer::scheduler {
 namespace {
 
-bool Collide(const cluster::HostPort& a, const cluster::HostPort& b, Release release) {
-  if ((a.of_sidecar || b.of_sidecar) && !release.counts_sidecar_ports()) return false;
+bool Collide(const cluster::HostPort& a, const cluster::HostPort& b, KubernetesVersion version) {
+  if ((a.of_sidecar || b.of_sidecar) && !version.counts_sidecar_ports()) return false;
   const auto any_address = [](const api::ContainerPort& port) {
     return port.host_ip.empty() || port.host_ip == "0.0.0.0";
   };
@@ -21,7 +21,7 @@ void FilterNodePorts(const Cycle& cycle, Feasibility& feasibility) {
   for (const cluster::HostPort& wanted : cycle.spec.host_ports) {
     for (const cluster::Pod* resident : cycle.cluster.exclusive_users()) {
       for (const cluster::HostPort& used : resident->spec().host_ports) {
-        if (Collide(wanted, used, cycle.release)) taken.Add(resident->node);
+        if (Collide(wanted, used, cycle.version)) taken.Add(resident->node);
       }
     }
   }

@@ -77,7 +77,7 @@ void ScoreNodeResourcesFit(const Cycle& cycle, std::span<const cluster::NodeId> 
   for (const cluster::NodeId node : nodes) {
     const cluster::NodeLoad& load = cycle.cluster.load(node);
     const cluster::ScoredRequests& scored =
-        cycle.release.scores_resident_sidecars() ? load.scored : load.scored_without_sidecars;
+        cycle.version.scores_resident_sidecars() ? load.scored : load.scored_without_sidecars;
     int64_t sum = 0;
     int64_t weights = 0;
     for (const auto& [resource, wanted, weight] : terms) {

@@ -8,7 +8,7 @@ void FilterNodeVolumeLimits(const Cycle& cycle, Feasibility& feasibility) {
   const std::vector<cluster::CsiVolume> volumes = use.CsiVolumesOf(*cycle.pod.record);
   if (volumes.empty()) return;
   const Attachments attachments =
-      cycle.release.counts_volume_attachments() ? Attachments::kCounted : Attachments::kIgnored;
+      cycle.version.counts_volume_attachments() ? Attachments::kCounted : Attachments::kIgnored;
   feasibility.Reject(use.OverLimit(volumes, attachments), Rejection::kVolumeLimit);
 }
 

@@ -149,6 +149,11 @@ status:
   initContainerStatuses: [{name: proxy, state: {terminated: {exitCode: 137, reason: OOMKilled}}}]
   ephemeralContainerStatuses: [{name: debug, restartCount: 1, state: {running: {startedAt: "2026-03-01T12:00:04Z"}}}]
 ---
+apiVersion: autoscaling/v2
+kind: HorizontalPodAutoscaler
+metadata: {name: fields, namespace: default}
+spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: scaled}, minReplicas: 2, maxReplicas: 5}
+---
 apiVersion: node.k8s.io/v1
 kind: RuntimeClass
 metadata: {name: fields}

@@ -1,0 +1,245 @@
+#include "rebalancer/planner/planner.h"
+
+#include <algorithm>
+#include <deque>
+#include <map>
+#include <utility>
+
+#include "evaluation/evaluator.h"
+#include "rebalancer/scheduler/waiting_pods.h"
+#include "search/candidates.h"
+#include "search/choice.h"
+#include "search/drain.h"
+#include "search/ledger.h"
+#include "search/workload_queue.h"
+
+namespace rebalancer::planner {
+struct Planner::State {
+  Candidates CandidatesOf(const cluster::Workload& workload) const {
+    return {*evaluator, strategies, circumstances.focus, workload};
+  }
+
+  void LineUp(const cluster::Workload& workload) {
+    if (ledger.HasOpenCommand(workload.id)) return;
+    const Candidates candidates = CandidatesOf(workload);
+    if (!candidates.empty()) queue.Add(cluster->nodes(), workload, candidates.urgency());
+  }
+
+  // Empty if the workload or node that was looked at cannot move.
+  std::vector<Decision> Decide() { return queue.empty() ? DecideDrain() : DecideWorkload(); }
+
+  std::vector<Decision> DecideWorkload() {
+    const WorkloadQueue::Turn turn = queue.Pop();
+    const cluster::Workload* workload = cluster->FindWorkload(turn.workload);
+    if (workload == nullptr || ledger.HasOpenCommand(turn.workload)) return {};
+    Choice choice = Choose(*evaluator, *workload, CandidatesOf(*workload));
+    RespectReservations(*evaluator, ledger, choice);
+    if (choice.decision && queue.Defer(turn, *choice.decision, cluster->nodes())) return {};
+    if (!choice.decision) queue.Shelve(turn, *workload, choice.held, cluster->nodes());
+    held_by_workload.insert_or_assign(turn.workload, std::move(choice.held));
+    std::vector<Decision> decisions;
+    if (choice.decision) decisions.push_back(*std::move(choice.decision));
+    return decisions;
+  }
+
+  // A node stays first in line until it is empty, or cannot be emptied.
+  std::vector<Decision> DecideDrain() {
+    DrainVerdict verdict = EvaluateDrain(*evaluator, drains.front(), circumstances.focus, ledger);
+    held_by_drain.insert(held_by_drain.end(), verdict.held.begin(), verdict.held.end());
+    if (verdict.decisions.empty()) drains.pop_front();
+    return std::move(verdict.decisions);
+  }
+
+  CommandId Open(const Decision& decision, const Move& move) {
+    queue.NoteMove(decision, cluster->nodes());
+    for (const ActiveStrategy& active : strategies)
+      active.strategy->Moved(evaluator->context(), *decision.pod, decision.likeliest);
+    return ledger.Open({move.pod, move.workload, move.from,
+                        move.to.empty() ? Name() : move.to.front(), decision.replacement});
+  }
+
+  std::vector<Drain> FindDrains() const {
+    std::vector<Drain> found;
+    for (const ActiveStrategy& active : strategies) {
+      for (const cluster::NodeId node : active.strategy->NodesToEmpty(evaluator->context()))
+        found.push_back({&active, cluster->nodes().NameOf(node)});
+    }
+    return found;
+  }
+
+  void Survey() const {
+    for (const ActiveStrategy& active : strategies) active.strategy->Survey(evaluator->context());
+  }
+
+  const Settings& settings;
+  const Circumstances& circumstances;
+  Ledger ledger{settings.limits};
+  std::vector<ActiveStrategy> strategies;
+  cluster::Cluster* cluster = nullptr;
+  std::optional<Evaluator> evaluator;
+  WorkloadQueue queue{settings.limits};
+  std::deque<Drain> drains;
+  std::map<cluster::WorkloadId, std::vector<HeldPod>> held_by_workload;
+  std::vector<HeldPod> held_by_drain;
+};
+
+Planner::Planner(const Settings& settings, const Circumstances& circumstances)
+    : state_(new State{settings, circumstances}) {
+  for (const Profile& profile : settings.profiles) {
+    for (const strategies::StrategyConfig& config : profile.strategies)
+      state_->strategies.push_back({&profile, &config, config.make()});
+  }
+}
+
+Planner::~Planner() = default;
+
+void Planner::Attach(cluster::Cluster& cluster) {
+  State& state = *state_;
+  state.cluster = &cluster;
+  state.evaluator.emplace(cluster, state.settings, state.circumstances, state.strategies,
+                          state.ledger);
+  state.ledger.Attach(cluster);
+  PlaceWaitingPods();
+  state.Survey();
+}
+
+void Planner::PlaceWaitingPods() {
+  cluster::Trial trial(*state_->cluster);
+  scheduler::PlaceWaitingPods(state_->evaluator->scheduler(), trial);
+  trial.Keep();
+}
+
+void Planner::BeginPass() {
+  State& state = *state_;
+  state.queue.Clear();
+  state.drains.clear();
+  state.held_by_workload.clear();
+  state.held_by_drain.clear();
+  state.evaluator->set_detail(Detail::kInWords);
+  state.Survey();
+  for (const cluster::Workload& workload : state.cluster->workloads()) state.LineUp(workload);
+  std::ranges::copy(state.FindDrains(), std::back_inserter(state.drains));
+}
+
+bool Planner::HasWork() const {
+  return !state_->queue.empty() || (!state_->drains.empty() && !state_->ledger.HasOpenCommands());
+}
+
+std::optional<Command> Planner::Next() {
+  State& state = *state_;
+  const std::vector<Decision> decisions = state.Decide();
+  if (decisions.empty()) return std::nullopt;
+  std::vector<Step> steps;
+  steps.reserve(decisions.size());
+  for (const Decision& decision : decisions)
+    steps.push_back(StepOf(decision, state.cluster->nodes()));
+  steps.front().outlooks = OutlooksOf(decisions.front(), state.cluster->nodes());
+  const CommandId id = state.Open(decisions.front(), steps.front().move);
+  return Command{id, std::move(steps)};
+}
+
+void Planner::Report(CommandId id, const CommandReport& report) {
+  State& state = *state_;
+  const Ledger::Entry& entry = state.ledger[id];
+  const bool counted = entry.counts();
+  const bool was_open = entry.is_open();
+  state.ledger.Update(id, report);
+  if (counted && !entry.counts()) {
+    for (const ActiveStrategy& active : state.strategies)
+      active.strategy->MoveWithdrawn(state.evaluator->context(), *entry.pod);
+  }
+  const cluster::Workload* workload = state.cluster->FindWorkload(entry.workload);
+  if (was_open && workload != nullptr) state.LineUp(*workload);
+}
+
+CommandId Planner::Adopt(const Move& move) {
+  return state_->ledger.Open({move.pod, move.workload, move.from});
+}
+
+std::optional<Hold> Planner::CheckLimits(const cluster::PodRecord& pod) const {
+  return state_->ledger.CheckLimits(*pod.node_name, pod.ns());
+}
+
+std::vector<HeldPod> Planner::Held() const {
+  std::vector<HeldPod> held;
+  for (const auto& [workload, pods] : state_->held_by_workload)
+    held.insert(held.end(), pods.begin(), pods.end());
+  held.insert(held.end(), state_->held_by_drain.begin(), state_->held_by_drain.end());
+  std::ranges::stable_sort(held, cluster::PodOrder(), &HeldPod::pod);
+  const auto repeats = std::ranges::unique(held, {}, &HeldPod::pod);
+  held.erase(repeats.begin(), repeats.end());
+  return held;
+}
+
+Planner::Opinion Planner::OpinionOn(const cluster::Pod& pod) {
+  State& state = *state_;
+  Opinion opinion;
+  const auto note_proposal = [&](const ActiveStrategy& by) {
+    if (std::ranges::count(opinion.proposed_by, by.config->name) == 0)
+      opinion.proposed_by.push_back(by.config->name);
+  };
+  const auto note_move = [&](const Decision& decision) {
+    if (!opinion.move) opinion.move = Describe(decision, state.cluster->nodes());
+    opinion.hold.reset();
+  };
+  for (Candidates candidates = state.CandidatesOf(*pod.workload); !candidates.empty();) {
+    auto [candidate, reasons] = candidates.Pop();
+    if (candidate != &pod) continue;
+    for (const EvictionReason& reason : reasons) note_proposal(*reason.by);
+    const ReplicaCounts counts = ReplicaCounts::Of(*pod.workload, state.circumstances.now);
+    opinion.hold = state.evaluator->Screen(pod, counts, reasons);
+    if (opinion.hold) break;
+    const Verdict verdict = state.evaluator->Evaluate(pod, counts, reasons);
+    if (const auto* hold = std::get_if<Hold>(&verdict)) opinion.hold = *hold;
+    if (const auto* decision = std::get_if<Decision>(&verdict)) note_move(*decision);
+  }
+  for (const Drain& drain : state.FindDrains()) {
+    if (state.cluster->nodes().Find(drain.node) != pod.node) continue;
+    const DrainVerdict verdict =
+        EvaluateDrain(*state.evaluator, drain, state.circumstances.focus, state.ledger);
+    for (const Decision& decision : verdict.decisions) {
+      if (decision.pod != &pod) continue;
+      note_proposal(*drain.by);
+      note_move(decision);
+    }
+    for (const HeldPod& held : verdict.held) {
+      if (held.pod != pod.record) continue;
+      note_proposal(*drain.by);
+      if (!opinion.move && !opinion.hold) opinion.hold = *held.hold;
+    }
+  }
+  return opinion;
+}
+
+Plan Planner::PlanAll() {
+  State& state = *state_;
+  Plan plan;
+  size_t moves_before = 0;
+  do {
+    moves_before = plan.moves.size();
+    BeginPass();
+    while (HasWork()) {
+      for (const Decision& decision : state.Decide()) {
+        const Move& move = plan.moves.emplace_back(Describe(decision, state.cluster->nodes()));
+        const CommandId id = state.Open(decision, move);
+        cluster::Trial trial(*state.cluster);
+        state.evaluator->Assume(decision, trial);
+        trial.Keep();
+        // Another pass must follow, whose holds replace those of this one.
+        state.evaluator->set_detail(Detail::kReasonOnly);
+        Report(id, {Progress::kEnded});
+      }
+    }
+  } while (plan.moves.size() > moves_before);
+  plan.held = Held();
+  return plan;
+}
+
+Plan MakePlan(cluster::Cluster& cluster, const Settings& settings,
+              const Circumstances& circumstances) {
+  Planner planner(settings, circumstances);
+  planner.Attach(cluster);
+  return planner.PlanAll();
+}
+
+}  // namespace rebalancer::planner
