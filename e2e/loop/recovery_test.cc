@@ -39,7 +39,7 @@ TEST_F(Recovery, TheCapHoldsAcrossKillsAndTimeouts) {
 }
 
 TEST_F(Recovery, ReplacementsThatCrashInProbationStopTheRun) {
-  Begin("maxUnreadyReplacements: 2, probation: 30s");
+  Begin("maxUnreadyReplacements: 2, probation: 30s, readyTimeout: 10s");
   Process run = product().Start({"run"});
   WaitUntil("two replacements are Ready",
             [&] { return std::ranges::count_if(Replacements(), &PodState::serving) == 2; });

@@ -54,10 +54,11 @@ TEST_F(Stopped, ByAPause) {
   Begin();
   Process run = StartMoving();
   AwaitLanding();
-  ASSERT_EQ(product().Call({"pause"}).exit_code, 0);
+  const Product bare = {.access = product().access};
+  ASSERT_EQ(bare.Call({"pause"}).exit_code, 0);
   cluster().kubelet().SetTiming("web", {.ready_after = 1s});
   EXPECT_EQ(run.Wait().exit_code, 0);
-  EXPECT_EQ(product().Call({"resume"}).exit_code, 0);
+  EXPECT_EQ(bare.Call({"resume"}).exit_code, 0);
   ExpectUndone();
 }
 
