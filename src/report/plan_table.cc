@@ -85,31 +85,31 @@ std::vector<HeldGroup> GroupHeld(const Digest& digest) {
 }
 
 void PrintReasons(const std::vector<HeldGroup>& groups, const Style& style, std::ostream& out) {
-  struct Tally {
+  struct HeldCount {
     size_t pods = 0;
     std::set<const WorkloadDigest*> workloads;
     const HeldGroup* example = nullptr;
   };
-  std::map<planner::HoldReason, Tally> by_reason;
+  std::map<planner::HoldReason, HeldCount> by_reason;
   for (const HeldGroup& group : groups) {
-    Tally& tally = by_reason[group.hold->reason];
-    tally.pods += group.pods.size();
-    tally.workloads.insert(group.workload);
-    if (tally.example == nullptr) tally.example = &group;
+    HeldCount& count = by_reason[group.hold->reason];
+    count.pods += group.pods.size();
+    count.workloads.insert(group.workload);
+    if (count.example == nullptr) count.example = &group;
   }
-  std::vector<const Tally*> tallies;
-  tallies.reserve(by_reason.size());
-  for (const auto& [reason, tally] : by_reason) tallies.push_back(&tally);
-  std::ranges::stable_sort(tallies, std::greater(), &Tally::pods);
-  Table table(style, {"REASON TO STAY", "PODS", "WORKLOADS", "FOR EXAMPLE"}, tallies.size());
-  for (const Tally* tally : tallies) {
-    const HeldGroup& example = *tally->example;
-    table.Add({std::string(NameOf(example.hold->reason)), std::to_string(tally->pods),
-               std::to_string(tally->workloads.size()),
+  std::vector<const HeldCount*> counts;
+  counts.reserve(by_reason.size());
+  for (const auto& [reason, count] : by_reason) counts.push_back(&count);
+  std::ranges::stable_sort(counts, std::greater(), &HeldCount::pods);
+  Table table(style, {"REASON TO STAY", "PODS", "WORKLOADS", "FOR EXAMPLE"}, counts.size());
+  for (const HeldCount* count : counts) {
+    const HeldGroup& example = *count->example;
+    table.Add({std::string(NameOf(example.hold->reason)), std::to_string(count->pods),
+               std::to_string(count->workloads.size()),
                example.workload->name + ": " + example.hold->detail},
               Tone::kWarning);
   }
-  table.Write(out, tallies.size());
+  table.Write(out, counts.size());
 }
 
 void PrintHeld(const Digest& digest, const Style& style, std::ostream& out) {

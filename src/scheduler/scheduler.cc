@@ -200,6 +200,12 @@ std::vector<std::string> Scheduler::Shortfalls(const Incoming& incoming,
   return shortfalls;
 }
 
+bool Scheduler::SamplesNodesFor(const cluster::PodSpec& spec) const {
+  const Profile* profile = config_.Find(*spec.scheduler_name);
+  const size_t count = cluster_.nodes().size();
+  return profile != nullptr && SampleSize(count, profile->percentage_of_nodes_to_score) < count;
+}
+
 bool Scheduler::HasRoom(const Incoming& incoming, cluster::NodeId node) const {
   return FitsResources(CycleOf(incoming), node);
 }

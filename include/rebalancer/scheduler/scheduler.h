@@ -72,6 +72,9 @@ class Scheduler {
   // The quick part of Filter, for one node.
   bool HasRoom(const Incoming& incoming, cluster::NodeId node) const;
 
+  // Whether the cluster is too large for the pod's scheduler to score every node.
+  bool SamplesNodesFor(const cluster::PodSpec& spec) const;
+
   cluster::Cluster& cluster() const { return cluster_; }
   const Config& config() const { return config_; }
 

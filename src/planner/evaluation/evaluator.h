@@ -17,9 +17,6 @@
 
 namespace rebalancer::planner {
 
-// Above this many nodes the scheduler scores a sample.
-inline constexpr cluster::NodeId kLargestFullyScored = 100;
-
 using Verdict = std::variant<Decision, Hold>;
 
 // Decides on one pod at a time. It lasts as long as its Cluster.

@@ -28,10 +28,10 @@ Likeness LikenessOf(const cluster::Pod& pod, const std::vector<EvictionReason>& 
 // Spares predictions whose answer is already known.
 class RejectionCache {
  public:
-  std::shared_ptr<const Hold> Find(cluster::NodeId node, bool large_cluster) const {
+  std::shared_ptr<const Hold> Find(cluster::NodeId node, cluster::NodeId node_count) const {
     if (const auto same = by_node_.find(node); same != by_node_.end()) return same->second;
-    // Among thousands of nodes, which one the victim leaves hardly changes where the next pod goes.
-    return large_cluster && general_failures_ >= kEnoughTries ? general_ : nullptr;
+    // Among many nodes, which one the victim leaves hardly changes where the next pod goes.
+    return node_count > kManyNodes && general_failures_ >= kEnoughTries ? general_ : nullptr;
   }
 
   void Add(cluster::NodeId node, const std::shared_ptr<const Hold>& hold) {
@@ -46,6 +46,7 @@ class RejectionCache {
 
  private:
   static constexpr int kEnoughTries = 3;
+  static constexpr cluster::NodeId kManyNodes = 100;
 
   std::map<cluster::NodeId, std::shared_ptr<const Hold>> by_node_;
   std::shared_ptr<const Hold> general_;
@@ -80,7 +81,7 @@ Choice Choose(const Evaluator& evaluator, const cluster::Workload& workload,
       hold = share(*std::move(screened));
     } else {
       RejectionCache& known = rejections[LikenessOf(*pod, reasons, nodes)];
-      hold = known.Find(pod->node, nodes.size() > kLargestFullyScored);
+      hold = known.Find(pod->node, nodes.size());
       if (hold == nullptr) {
         Verdict verdict = evaluator.Evaluate(*pod, counts, reasons);
         if (auto* decision = std::get_if<Decision>(&verdict)) return {std::move(*decision)};

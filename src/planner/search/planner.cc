@@ -11,6 +11,7 @@
 #include "search/choice.h"
 #include "search/drain.h"
 #include "search/ledger.h"
+#include "search/unsteered_order.h"
 #include "search/workload_queue.h"
 
 namespace rebalancer::planner {
@@ -22,20 +23,25 @@ struct Planner::State {
   void LineUp(const cluster::Workload& workload) {
     if (ledger.HasOpenCommand(workload.id)) return;
     const Candidates candidates = CandidatesOf(workload);
-    if (!candidates.empty()) queue.Add(cluster->nodes(), workload, candidates.urgency());
+    if (candidates.empty()) return;
+    Candidates::Urgency urgency = candidates.urgency();
+    urgency.tier = unsteered.Admit(evaluator->scheduler(), workload, urgency.tier);
+    queue.Add(cluster->nodes(), workload, urgency);
   }
 
+  bool WorkloadsWait() const { return !queue.empty() || unsteered.HasDeferred(); }
+
   // Empty if the workload or node that was looked at cannot move.
-  std::vector<Decision> Decide() { return queue.empty() ? DecideDrain() : DecideWorkload(); }
+  std::vector<Decision> Decide() { return WorkloadsWait() ? DecideWorkload() : DecideDrain(); }
 
   std::vector<Decision> DecideWorkload() {
-    const WorkloadQueue::Turn turn = queue.Pop();
+    const WorkloadQueue::Turn turn = queue.empty() ? unsteered.PopDeferred() : queue.Pop();
     const cluster::Workload* workload = cluster->FindWorkload(turn.workload);
     if (workload == nullptr || ledger.HasOpenCommand(turn.workload)) return {};
     Choice choice = Choose(*evaluator, *workload, CandidatesOf(*workload));
     RespectReservations(*evaluator, ledger, choice);
-    if (choice.decision && queue.Defer(turn, *choice.decision, cluster->nodes())) return {};
-    if (!choice.decision) queue.Shelve(turn, *workload, choice.held, cluster->nodes());
+    if (choice.decision && unsteered.Defer(turn, *choice.decision, cluster->nodes())) return {};
+    if (!choice.decision) unsteered.Shelve(turn, *workload, choice.held, cluster->nodes());
     held_by_workload.insert_or_assign(turn.workload, std::move(choice.held));
     std::vector<Decision> decisions;
     if (choice.decision) decisions.push_back(*std::move(choice.decision));
@@ -51,7 +57,8 @@ struct Planner::State {
   }
 
   CommandId Open(const Decision& decision, const Move& move) {
-    queue.NoteMove(decision, cluster->nodes());
+    queue.NoteMove(move.workload);
+    unsteered.NoteMove(evaluator->scheduler(), decision);
     for (const ActiveStrategy& active : strategies)
       active.strategy->Moved(evaluator->context(), *decision.pod, decision.likeliest);
     return ledger.Open({move.pod, move.workload, move.from,
@@ -77,7 +84,8 @@ struct Planner::State {
   std::vector<ActiveStrategy> strategies;
   cluster::Cluster* cluster = nullptr;
   std::optional<Evaluator> evaluator;
-  WorkloadQueue queue{settings.limits};
+  WorkloadQueue queue;
+  UnsteeredOrder unsteered{queue, settings.limits};
   std::deque<Drain> drains;
   std::map<cluster::WorkloadId, std::vector<HeldPod>> held_by_workload;
   std::vector<HeldPod> held_by_drain;
@@ -112,6 +120,7 @@ void Planner::PlaceWaitingPods() {
 void Planner::BeginPass() {
   State& state = *state_;
   state.queue.Clear();
+  state.unsteered.Clear();
   state.drains.clear();
   state.held_by_workload.clear();
   state.held_by_drain.clear();
@@ -122,7 +131,7 @@ void Planner::BeginPass() {
 }
 
 bool Planner::HasWork() const {
-  return !state_->queue.empty() || (!state_->drains.empty() && !state_->ledger.HasOpenCommands());
+  return state_->WorkloadsWait() || (!state_->drains.empty() && !state_->ledger.HasOpenCommands());
 }
 
 std::optional<Command> Planner::Next() {
