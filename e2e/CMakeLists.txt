@@ -35,5 +35,8 @@ foreach(suite IN LISTS entries)
   endif()
 endforeach()
 
+# The longest starts first.
+set_tests_properties(e2e_install PROPERTIES COST 1000)
+
 # These cases run again, with descheduler's rights and command line.
 target_sources(e2e_install PRIVATE cases/basic_test.cc)

@@ -4,6 +4,7 @@ kind: Kustomization
 resources:
 - cronjob  # Or deployment, or job.
 # - start-first
+# - steering
 # - metrics-usage
 images:
 - name: rebalancer

@@ -62,16 +62,16 @@ Outage::Outage(Cluster& cluster, int nodes, uint32_t seed) : cluster_(cluster) {
   // The generator's raw numbers are the same everywhere; the standard distributions are not.
   std::mt19937 random(seed);
   InjectSidecars(cluster);
-  const std::string lost_zone = kOutageZones[random() % 3];
+  lost_zone_ = kOutageZones[random() % 3];
   std::vector<Node> returning;
   for (int i = 0; i < nodes; ++i) {
     const std::string name = fmt::format("n{:04}", i);
     const std::string zone = zone_of_[name] = kOutageZones[i % 3];
-    Node node = Node(name).Zone(zone).Label("pool", zone == lost_zone ? "general" : "legacy");
+    Node node = Node(name).Zone(zone).Label("pool", zone == lost_zone_ ? "general" : "legacy");
     if (random() % 3 == 0) node.Allocatable("cpu", "16").Allocatable("memory", "64Gi");
     // Of each nine nodes in a zone that stays up, four or five go down as well, which crowds enough
     // replicas onto the rest for a share of them to be a fair measure.
-    if (zone == lost_zone || i / 3 % 9 < 4 + i % 3 % 2) {
+    if (zone == lost_zone_ || i / 3 % 9 < 4 + i % 3 % 2) {
       returning.push_back(node);
       node.Cordoned();
     } else {

@@ -34,6 +34,7 @@ class Outage {
 
   Outage(Cluster& cluster, int nodes, uint32_t seed);
 
+  const std::string& lost_zone() const { return lost_zone_; }
   Placement Observe() const;
   Excess ExcessOf(const Placement& placement) const;
   // How many of the moves, replayed from `start`, left their workload better spread.
@@ -50,6 +51,7 @@ class Outage {
   std::map<std::string, int> ByZone(const std::map<std::string, int>& by_node) const;
 
   Cluster& cluster_;
+  std::string lost_zone_;
   std::map<std::string, std::string> zone_of_;
   std::map<std::string, Traits> workloads_;
   std::map<std::string, std::deque<std::string>> open_nodes_;  // By zone, next in turn first.

@@ -38,14 +38,14 @@ Json Comparable(const Json& value) {
 }
 
 TEST_F(Copies, TheChartInstallsWhatKustomizeDoes) {
-  const std::string optional =
-      "\n---\n" + Kustomized("start-first") + "\n---\n" + Kustomized("metrics-usage");
+  const std::string optional = "\n---\n" + Kustomized("start-first") + "\n---\n" +
+                               Kustomized("metrics-usage") + "\n---\n" + Kustomized("steering");
   for (const auto& [directory, kind] : {std::pair<std::string, std::string>{"cronjob", "CronJob"},
                                         {"job", "Job"},
                                         {"deployment", "Deployment"}}) {
     const Json chart = Admitted(
         Charted({"--set=rbac.startFirst=true,deschedulerPolicy.metricsCollector.enabled=true",
-                 "--set=kind=" + kind}));
+                 "--set=deschedulerPolicy.rebalancer.steer=true", "--set=kind=" + kind}));
     EXPECT_EQ(Json::diff(Comparable(Admitted(Kustomized(directory) + optional)), Comparable(chart)),
               Json::array())
         << kind;

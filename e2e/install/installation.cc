@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "harness/files.h"
+#include "harness/steering.h"
 
 namespace rebalancer::e2e {
 namespace {
@@ -62,10 +63,7 @@ void InstallTest::Restrict(const std::string& name_space) {
 }
 
 std::string InstallTest::Kubectl(std::vector<std::string> arguments) {
-  static const std::string cache = ScratchPath("kubectl-cache");
-  arguments.insert(arguments.begin(), {"kubectl", "--warnings-as-errors", "--cache-dir=" + cache,
-                                       "--kubeconfig=" + cluster().TokenAccess().Kubeconfig()});
-  return RunTool(arguments);
+  return RunKubectl(cluster(), std::move(arguments));
 }
 
 void InstallTest::Apply(const std::string& yaml) {

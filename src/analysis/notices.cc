@@ -34,13 +34,15 @@ std::set<std::string_view> EnabledThat(strategies::Tendency tendency,
 std::vector<std::string> Notices(const planner::Settings& settings) {
   const std::vector<scheduler::Profile>& profiles = settings.scheduler.profiles;
   std::vector<std::string> notices;
+  if (settings.steer) return notices;
   const auto packing = EnabledThat(strategies::Tendency::kPacks, settings);
   if (std::ranges::none_of(profiles, PrefersFullNodes) && !packing.empty()) {
-    notices.push_back(fmt::format(
-        "{} packs pods, but the scheduler prefers empty nodes (LeastAllocated) "
-        "and would put most of them back, so few will move. Set its scoring strategy to "
-        "MostAllocated, and tell us with --scheduler-config.",
-        fmt::join(packing, ", ")));
+    notices.push_back(
+        fmt::format("{} packs pods, but the scheduler prefers empty nodes (LeastAllocated) "
+                    "and would put most of them back, so few will move. Set rebalancer.steer, or "
+                    "set its scoring strategy to "
+                    "MostAllocated and tell us with --scheduler-config.",
+                    fmt::join(packing, ", ")));
   }
   const auto spreading = EnabledThat(strategies::Tendency::kSpreads, settings);
   if (std::ranges::all_of(profiles, PrefersFullNodes) && !spreading.empty()) {

@@ -74,6 +74,14 @@ bool PodRecord::IsUnschedulable() const {
   });
 }
 
+bool IsSchedulerError(const api::Condition& condition) {
+  return condition.type == "PodScheduled" && condition.reason == "SchedulerError";
+}
+
+bool PodRecord::FailedToBind() const {
+  return !bound && std::ranges::any_of(health->conditions, IsSchedulerError);
+}
+
 Time PodRecord::Since(std::string_view type) const {
   const auto& conditions = health->conditions;
   const auto found = std::ranges::find(conditions, type, &api::Condition::type);

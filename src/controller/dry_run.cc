@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include <fmt/format.h>
+
 #include "execution/brakes.h"
 #include "rebalancer/controller/usage_reader.h"
 #include "rebalancer/planner/planner.h"
@@ -40,8 +42,16 @@ analysis::CycleReport DryRun(cluster::Cluster& cluster, const api::Origin& origi
   // GatherCircumstances has refused a memory that cannot be read.
   ReviewOpenMoves(ParseMemory(origin.memory).value_or(Memory()), cluster, policy, circumstances);
   analysis::CycleReport report = BeginReport(cluster, origin, policy);
-  report.plan = planner::MakePlan(cluster, policy.settings, circumstances);
+  planner::Planner planner(policy.settings, circumstances);
+  planner.Attach(cluster);
+  report.plan = planner.PlanAll();
   report.after = report.plan.moves.empty() ? report.before : analysis::MeasureBalance(cluster);
+  NoteSteeringFault(policy, circumstances, report);
+  if (const size_t more = policy.settings.steer ? 0 : planner.CountRepairsBySteering(); more > 0) {
+    report.notices.push_back(fmt::format(
+        "Steering would repair {} more {}: set rebalancer.steer, and apply manifests/steering.",
+        more, more == 1 ? "replica" : "replicas"));
+  }
   LogDryMoves(report.plan);
   return report;
 }

@@ -21,6 +21,7 @@ struct LastPlan {
     std::optional<planner::Hold> everything_held;
     std::map<cluster::WorkloadId, planner::Hold> held_workloads;
     std::map<std::string, planner::Hold> held_schedulers;
+    std::optional<std::string> steering_fault;
 
     bool operator==(const Premises&) const = default;
   };

@@ -82,7 +82,8 @@ void Session::RunDry(CycleStart start, const Reporter& on_report) {
   start.origin.memory = FormatMemory(all);
   const Time now = circumstances.now;
   LastPlan::Premises premises = {mirror->store().revision(), circumstances.everything_held,
-                                 circumstances.held_workloads, circumstances.held_schedulers};
+                                 circumstances.held_workloads, circumstances.held_schedulers,
+                                 circumstances.steering_fault};
   // Open moves are judged by how long they have taken.
   const bool has_open_moves = !all.open_moves.empty();
   if (last_plan && !has_open_moves && last_plan->premises == premises && last_plan->from <= now &&
@@ -143,6 +144,7 @@ Status Session::Recollect() {
     AdoptNews(stored_memory_.workloads, found.workloads, memory.workloads);
     AdoptNews(stored_memory_.schedulers, found.schedulers, memory.schedulers);
     AdoptNews(stored_memory_.open_moves, found.open_moves, memory.open_moves);
+    if (found.steering != stored_memory_.steering) memory.steering = found.steering;
   }
   stored_memory_ = std::move(found);
   return absl::OkStatus();

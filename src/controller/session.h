@@ -10,6 +10,7 @@
 #include "rebalancer/controller/run.h"
 #include "state/leadership.h"
 #include "state/memory_store.h"
+#include "steering/steering_client.h"
 
 namespace rebalancer::controller {
 
@@ -50,10 +51,12 @@ class Session final : public Environment {
   }
   Status Patch(const planner::PodPatch& patch) override;
   Status FindConfigMap(const std::string& ns, const std::string& name) override;
+  SteeringApi& steering() override { return steering_.emplace(client()); }
 
   const std::shared_ptr<kube::Credentials> credentials_;
   kube::ApiClient client_;
   std::optional<kube::ApiClient> wind_up_client_;
+  std::optional<SteeringClient> steering_;
   // Within a cycle, time goes on from its start even if the wall clock is set.
   Instant began_;
   Clock::time_point began_steady_;

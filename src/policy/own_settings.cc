@@ -56,6 +56,7 @@ void ReadOwnSettings(const Value& value, Policy& policy) {
   Override(settings.ignore_disposable_empty_dirs, value["ignoreDisposableEmptyDirs"].Bool());
   Override(settings.honor_autoscaler_annotations, value["honorAutoscalerAnnotations"].Bool());
   Override(settings.start_first, value["startFirst"].Bool());
+  Override(settings.steer, value["steer"].Bool());
   Override(settings.max_unready_node_share, value["maxUnreadyNodeShare"].Double(0, 1));
   Override(settings.node_warm_up, value["nodeWarmUp"].Duration());
   ReadPacing(value, policy.pacing);

@@ -9,6 +9,15 @@ int32_t ReadPercentage(const Value& parent, int32_t inherited) {
   return static_cast<int32_t>(parent["percentageOfNodesToScore"].Int(0, 100).value_or(inherited));
 }
 
+bool OnlyScores(const Value& extender) {
+  Tolerate(extender, {"urlPrefix", "weight", "enableHTTPS", "tlsConfig", "httpTimeout",
+                      "nodeCacheCapable", "managedResources", "ignorable", "preemptVerb"});
+  const auto has = [&](const char* verb) { return !extender[verb].String().value_or("").empty(); };
+  const bool filters = has("filterVerb");
+  const bool binds = has("bindVerb");
+  return has("prioritizeVerb") && !filters && !binds;
+}
+
 std::string Summarize(const std::vector<scheduler::Profile>& profiles) {
   if (profiles.size() > 1) return fmt::format("{} profiles", profiles.size());
   const bool packs = profiles.front().fit_strategy == scheduler::FitStrategy::kMostAllocated;
@@ -19,7 +28,10 @@ std::string Summarize(const std::vector<scheduler::Profile>& profiles) {
 
 scheduler::Config ReadSchedulerConfig(const Value& body, std::string_view origin) {
   scheduler::Profile base = {.percentage_of_nodes_to_score = ReadPercentage(body, 0)};
-  if (!body["extenders"].Items().empty()) base.unmodelled = "an extender";
+  for (const Value& extender : body["extenders"].Items()) {
+    base.unmodelled = "an extender";
+    if (!OnlyScores(extender)) base.filters_are_known = false;
+  }
 
   scheduler::Config config;
   config.profiles.clear();
@@ -40,8 +52,9 @@ scheduler::Config ReadSchedulerConfig(const Value& body, std::string_view origin
 
   for (const scheduler::Profile& profile : config.profiles) {
     if (!profile.unmodelled) continue;
-    body.Warn(fmt::format("we cannot predict {}, which has {}; its pods will be left alone",
-                          profile.scheduler_name, *profile.unmodelled));
+    body.Warn(fmt::format("we cannot predict {}, which has {}; its pods will be left alone{}",
+                          profile.scheduler_name, *profile.unmodelled,
+                          profile.filters_are_known ? " unless they are steered" : ""));
   }
   if (config.Find(base.scheduler_name) == nullptr) {
     body["profiles"].Warn(

@@ -34,17 +34,21 @@ Names InTreePlugins() {
   return names;
 }
 
+enum class Effect : uint8_t { kScoresOnly, kAny };
+
 // The two lists of one extension point.
 class PluginSet {
  public:
-  PluginSet(const Value& lists, scheduler::Profile& profile) {
+  PluginSet(const Value& lists, scheduler::Profile& profile, Effect effect = Effect::kAny) {
     const Names known = InTreePlugins();
     for (const Value& item : lists["enabled"].Items()) {
       const std::string name = ReadName(item["name"]);
       // An entry replaces the default one whole, so without a weight it weighs 1.
       const int64_t weight = item["weight"].Int(0, std::numeric_limits<int32_t>::max()).value_or(0);
       enabled_.emplace(name, std::max<int32_t>(1, static_cast<int32_t>(weight)));
-      if (std::ranges::count(known, name) == 0) profile.unmodelled = "the plugin " + name;
+      if (std::ranges::count(known, name) > 0) continue;
+      profile.unmodelled = "the plugin " + name;
+      if (effect == Effect::kAny) profile.filters_are_known = false;
     }
     for (const Value& item : lists["disabled"].Items()) {
       Tolerate(item, {"weight"});
@@ -76,8 +80,8 @@ void ReadSchedulerPlugins(const Value& plugins, scheduler::Profile& profile) {
   const PluginSet multi_point(plugins["multiPoint"], profile);
   const PluginSet pre_filter(plugins["preFilter"], profile);
   const PluginSet filter(plugins["filter"], profile);
-  const PluginSet pre_score(plugins["preScore"], profile);
-  const PluginSet score(plugins["score"], profile);
+  const PluginSet pre_score(plugins["preScore"], profile, Effect::kScoresOnly);
+  const PluginSet score(plugins["score"], profile, Effect::kScoresOnly);
   for (const char* key : {"preEnqueue", "queueSort", "postFilter", "reserve", "permit", "preBind",
                           "bind", "postBind", "placementGenerate", "placementScore"}) {
     const PluginSet only_for_unknown_plugins(plugins[key], profile);
@@ -93,6 +97,7 @@ void ReadSchedulerPlugins(const Value& plugins, scheduler::Profile& profile) {
     const auto cannot_model = [&](const auto& affected, std::string_view how) {
       if (std::ranges::count(affected, plugin) == 0) return;
       profile.unmodelled = fmt::format("{} {}", NameOf(plugin), how);
+      profile.filters_are_known = false;
     };
     const bool pre_filters = pre_filter.Resolve(plugin, inherited) > 0;
     if (use.filters && !pre_filters) cannot_model(kNeedPreFilter, "without its preFilter");

@@ -10,7 +10,7 @@
 namespace rebalancer::report {
 namespace {
 
-Exposure Tally(const analysis::WorkloadBalance* workload, size_t zones, Figures& figures) {
+Exposure AddToFigures(const analysis::WorkloadBalance* workload, size_t zones, Figures& figures) {
   if (workload == nullptr) return Exposure::kNone;
   figures.zone_excess += workload->zone_excess;
   figures.node_excess += workload->node_excess;
@@ -99,8 +99,8 @@ Digest::Digest(const PlanView& view)
       workloads(GroupByWorkload(view)),
       notices(NoticesOf(cycle)) {
   for (WorkloadDigest& workload : workloads) {
-    workload.exposure_before = Tally(workload.before, zones, before);
-    workload.exposure_after = Tally(workload.after, zones, after);
+    workload.exposure_before = AddToFigures(workload.before, zones, before);
+    workload.exposure_after = AddToFigures(workload.after, zones, after);
   }
   std::ranges::stable_sort(workloads, std::greater(), Severity);
   shortages = FindShortages(cycle.after, workloads);

@@ -139,8 +139,9 @@ std::string PurposeOf(const planner::Move& move) {
 
 std::string DestinationOf(const planner::Move& move) {
   if (move.to.empty()) return "-";
-  if (move.possible_landings <= 1) return *move.to[0];
-  return fmt::format("{} or {}", *move.to[0], Count(move.possible_landings - 1, "other"));
+  std::string text = *move.to[0];
+  if (move.possible_landings > 1) text += " or " + Count(move.possible_landings - 1, "other");
+  return move.steered ? text + " (steered)" : text;
 }
 
 std::string Several(const std::vector<std::string_view>& names, const Style& style) {

@@ -49,6 +49,7 @@ void DescribeMove(const planner::Move& move, Tree& tree) {
   tree.Field("profile", move.profile);
   tree.Field("why", PurposeOf(move));
   tree.Field("method", NameOf(move.method));
+  tree.Field("steered", move.steered);
   if (move.of_replacement) tree.Field("ofReplacement", true);
   tree.Field("from", move.from);
   tree.Values("to", move.to);

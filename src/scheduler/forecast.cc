@@ -21,11 +21,13 @@ struct Outcome {
   bool preempts = false;
 };
 
-Outcome PredictAfter(const Scheduler& scheduler, const Incoming& incoming, Victim state) {
+Outcome PredictAfter(const Scheduler& scheduler, const Incoming& incoming, Victim state,
+                     Phases phases) {
   cluster::Trial trial(scheduler.cluster());
   Depart(scheduler, *incoming.pod, state, trial);
-  Outcome outcome = {scheduler.Predict(incoming)};
-  outcome.preempts = outcome.prediction.landings.empty() &&
+  Outcome outcome = {phases == Phases::kFilter ? Prediction{scheduler.Filter(incoming)}
+                                               : scheduler.Predict(incoming)};
+  outcome.preempts = !outcome.prediction.fits() &&
                      scheduler.MightPreempt(incoming, outcome.prediction.feasibility);
   return outcome;
 }
@@ -70,24 +72,28 @@ void Depart(const Scheduler& scheduler, const cluster::Pod& pod, Victim state,
     PlaceWaitingPods(scheduler, trial, next.node);
 }
 
-Forecast ForecastReplacement(const Scheduler& scheduler, const Incoming& incoming, Victim timing) {
-  auto [likely, preempts] = PredictAfter(scheduler, incoming, timing);
+Forecast ForecastReplacement(const Scheduler& scheduler, const Incoming& incoming, Victim timing,
+                             Phases phases) {
+  const auto predict = [&](Victim state) {
+    return PredictAfter(scheduler, incoming, state, phases);
+  };
+  auto [likely, preempts] = predict(timing);
   Forecast forecast = {.timing = timing, .likely = std::move(likely), .preempts = preempts};
   const bool always_waits =
       incoming.pod->workload->traits->replaces == cluster::Replaces::kOnceItHasGone;
   if (preempts || always_waits || timing == Victim::kReleased) return forecast;
 
   if (timing == Victim::kGone) {
-    Outcome early = PredictAfter(scheduler, incoming, Victim::kTerminating);
+    Outcome early = predict(Victim::kTerminating);
     forecast.preempts = early.preempts;
     // If nothing fits early, the replacement just waits.
-    if (!early.prediction.landings.empty()) forecast.unlikely = std::move(early.prediction);
-  } else if (forecast.likely.landings.empty()) {
-    Outcome late = PredictAfter(scheduler, incoming, Victim::kGone);
+    if (early.prediction.fits()) forecast.unlikely = std::move(early.prediction);
+  } else if (!forecast.likely.fits()) {
+    Outcome late = predict(Victim::kGone);
     forecast = {
         .timing = Victim::kGone, .likely = std::move(late.prediction), .preempts = late.preempts};
   } else if (DepartureReachesOtherNodes(scheduler, incoming, forecast.likely)) {
-    forecast.unlikely = PredictAfter(scheduler, incoming, Victim::kGone).prediction;
+    forecast.unlikely = predict(Victim::kGone).prediction;
   }
   return forecast;
 }

@@ -105,14 +105,15 @@ Cycle Scheduler::CycleOf(const Incoming& incoming) const {
           *incoming.identity};
 }
 
-std::optional<Unknown> Scheduler::WhyUnpredictable(const Incoming& incoming) const {
+std::optional<Unknown> Scheduler::WhyUnpredictable(const Incoming& incoming, Phases phases) const {
   const cluster::PodSpec& spec = *incoming.spec;
   const Profile* profile = config_.Find(*spec.scheduler_name);
   if (profile == nullptr)
     return Unknown{
         fmt::format("we have no configuration for its scheduler, {}", *spec.scheduler_name),
         "describe it with --scheduler-config"};
-  if (profile->unmodelled)
+  const bool scores = phases == Phases::kFilterAndScore;
+  if (profile->unmodelled && (scores || !profile->filters_are_known))
     return Unknown{
         fmt::format("its scheduler uses {}, which we do not model", *profile->unmodelled),
         "if that does not affect this pod, leave it out of our configuration"};
@@ -126,7 +127,8 @@ std::optional<Unknown> Scheduler::WhyUnpredictable(const Incoming& incoming) con
                    "grant list and watch on namespaces, or add them to the snapshot"};
   }
   // Only a StatefulSet's pods differ in labels, so only there can a Service narrow the selector.
-  if (spec.peer_rules->spread.empty() && incoming.pod->workload->traits->pods_have_roles &&
+  if ((scores || profile->default_constraints) && spec.peer_rules->spread.empty() &&
+      incoming.pod->workload->traits->pods_have_roles &&
       cluster_.store().coverage(api::Kind::kService) == cluster::Coverage::kForbidden) {
     return Unknown{"Services decide how it is spread, and we lack the permission to list services",
                    "grant list and watch on services"};

@@ -35,7 +35,7 @@ void Merge(const std::string& body, const document::Value& changes, api::StringM
 }  // namespace
 
 // What one process of rebalancer sees and can do.
-class SimulatedCluster::Process final : public controller::Environment {
+class SimulatedCluster::Process final : public controller::Environment, controller::SteeringApi {
  public:
   Process(SimulatedCluster& world, controller::Metrics& metrics)
       : Environment({world.settings, world.pacing}, metrics),
@@ -106,7 +106,58 @@ class SimulatedCluster::Process final : public controller::Environment {
     return world_.config_maps.contains(name) ? absl::OkStatus() : absl::NotFoundError(name);
   }
 
+  controller::SteeringApi& steering() override { return *this; }
+
  private:
+  Status CheckRights() override { return absl::OkStatus(); }
+
+  Result<std::string> CreatePodMove(const planner::Move& move,
+                                    const planner::Steer& steer) override {
+    RETURN_IF_ERROR(world_.steering_status);
+    PodMove made = {std::to_string(++world_.created_),
+                    move.pod->uid,
+                    steer.name.substr(0, steer.name.find('-')),
+                    {},
+                    Now()};
+    for (const planner::Name& node : move.to) made.nodes.insert(*node);
+    RETURN_IF_ERROR(Write([&] {
+      world_.pod_moves.push_back(made);
+      return absl::OkStatus();
+    }));
+    return made.name;
+  }
+
+  Status DeleteWhere(const std::function<bool(const PodMove&)>& test) {
+    return Write([&] {
+      std::erase_if(world_.pod_moves, test);
+      return absl::OkStatus();
+    });
+  }
+
+  Status DeletePodMoves(const cluster::PodRecord& victim, const std::string& except) override {
+    return DeleteWhere(
+        [&](const PodMove& one) { return one.victim == victim.uid && one.name != except; });
+  }
+
+  Status DeleteAllPodMoves() override {
+    return DeleteWhere([](const PodMove&) { return true; });
+  }
+
+  Result<bool> FailedToBind(const std::string&, const std::string& pod) override {
+    return world_.lives_.contains(pod) && world_.lives_.at(pod).refusals > 0;
+  }
+
+  Status Nominate(const cluster::PodRecord& pod, const std::string& node) override {
+    return Write([&] {
+      for (api::Pod& stored : world_.pods) {
+        if (stored.metadata.uid != pod.uid) continue;
+        stored.status.nominated_node_name = node;
+        world_.Publish(stored);
+      }
+      return absl::OkStatus();
+    });
+  }
+
   Status Write(const std::function<Status()>& write) {
     world_.on_step();
     RETURN_IF_ERROR(world_.on_write());
@@ -150,7 +201,11 @@ void SimulatedCluster::Pass(Duration time) {
   // In long strides once all that was under way has had its time.
   const Instant end = now + time;
   for (int ticks = 0; now < end; ++ticks) {
-    if (ticks > 12) now = std::max(now, std::min(now + (end - now) / 2, end - kSimulatedTick));
+    const bool refused = std::ranges::any_of(pods, [](const api::Pod& pod) {
+      return std::ranges::any_of(pod.status.conditions, cluster::IsSchedulerError);
+    });
+    if (ticks > 12 && !refused)
+      now = std::max(now, std::min(now + (end - now) / 2, end - kSimulatedTick));
     Tick();
   }
 }
@@ -248,18 +303,45 @@ void SimulatedCluster::Reconcile(const api::ReplicaSet& owner) {
   }
 }
 
+std::string SimulatedCluster::ChooseNode(const api::Pod& pod) {
+  const std::string& nominated = pod.status.nominated_node_name;
+  const std::string& favourite = conduct[AppOf(pod)].lands_on;
+  if (nominated.empty() && !favourite.empty()) return favourite;
+  const auto store = Stored();
+  cluster::Cluster cluster(*store);
+  const scheduler::Scheduler scheduler(cluster, settings.scheduler, circumstances.version);
+  const cluster::Pod& waiting =
+      *cluster.FindPod(*store->FindPod(pod.metadata.ns, pod.metadata.name));
+  cluster.SetState(waiting, {.identity = waiting.identity});
+  const scheduler::Prediction prediction = scheduler.Predict(scheduler::Incoming::Like(waiting));
+  if (!nominated.empty() && scheduler_heeds_nominations &&
+      prediction.feasibility.nodes().Contains(cluster.nodes().Find(nominated)))
+    return nominated;
+  if (!favourite.empty() || !prediction.fits()) return favourite;
+  return cluster.nodes().NameOf(prediction.landings.front().node);
+}
+
+bool SimulatedCluster::RefusesBinding(api::Pod& pod, const std::string& node) {
+  Life& life = lives_[pod.metadata.name];
+  if (life.first_refused) longest_refusal = std::max(longest_refusal, now - *life.first_refused);
+  if (std::ranges::none_of(pod_moves, [&](const PodMove& one) {
+        return one.app == AppOf(pod) && now < one.made + controller::kPodMoveLife &&
+               !one.nodes.contains(node);
+      }))
+    return false;
+  life.first_refused = life.first_refused.value_or(now);
+  life.next_attempt = now + std::min<Duration>(1s * (1 << life.refusals++), 10s);
+  pod.status = {
+      .conditions = {{"PodScheduled", api::ConditionStatus::kFalse, "SchedulerError", Seconds()}}};
+  Publish(pod);
+  return true;
+}
+
 void SimulatedCluster::Schedule(api::Pod& pod) {
-  if (!pod.spec.scheduling_gates.empty()) return;
-  pod.spec.node_name = conduct[AppOf(pod)].lands_on;
-  if (pod.spec.node_name.empty()) {
-    const auto store = Stored();
-    cluster::Cluster cluster(*store);
-    const scheduler::Scheduler scheduler(cluster, settings.scheduler, circumstances.version);
-    const cluster::Pod& waiting =
-        *cluster.FindPod(*store->FindPod(pod.metadata.ns, pod.metadata.name));
-    const auto landings = scheduler.Predict(scheduler::Incoming::Like(waiting)).landings;
-    if (!landings.empty()) pod.spec.node_name = cluster.nodes().NameOf(landings.front().node);
-  }
+  if (!pod.spec.scheduling_gates.empty() || now < lives_[pod.metadata.name].next_attempt) return;
+  const std::string node = ChooseNode(pod);
+  if (!node.empty() && RefusesBinding(pod, node)) return;
+  pod.spec.node_name = node;
   if (pod.spec.node_name.empty() && !pod.status.conditions.empty()) return;
   pod.status.conditions.clear();
   if (pod.spec.node_name.empty())

@@ -40,6 +40,14 @@ class SimulatedCluster : public Planning {
     Instant at;
   };
 
+  struct PodMove {
+    std::string name;
+    std::string victim;  // Its uid.
+    std::string app;
+    std::set<std::string> nodes;
+    Instant made;
+  };
+
   // Empty if it was killed.
   std::optional<analysis::CycleReport> Run(Duration timeout = 10min);
   void Pass(Duration time);
@@ -62,6 +70,8 @@ class SimulatedCluster : public Planning {
   bool cancelled = false;
   std::string state;  // The ConfigMap's text.
   std::set<std::string> config_maps;
+  Status steering_status;  // What an attempt to make a PodMove comes to.
+  bool scheduler_heeds_nominations = true;
 
   // Called at each look at the cluster, and before and after each write.
   std::function<void()> on_step = [] {};
@@ -76,6 +86,8 @@ class SimulatedCluster : public Planning {
 
   std::vector<Eviction> evictions;
   std::vector<std::string> removed_by_owner;
+  std::vector<PodMove> pod_moves;
+  Duration longest_refusal = 0ms;  // From a pod's first refused binding to its last attempt.
   // Of the last run.
   Status status;
   std::vector<std::string> events;
@@ -86,11 +98,16 @@ class SimulatedCluster : public Planning {
   struct Life {
     Instant since;  // Of its creation, its binding, its being Ready or its deletion.
     bool was_ready = false;
+    std::optional<Instant> first_refused;
+    int refusals = 0;
+    Instant next_attempt;
   };
 
   void Tick();
   void Reconcile(const api::ReplicaSet& owner);
   void Schedule(api::Pod& pod);
+  std::string ChooseNode(const api::Pod& pod);
+  bool RefusesBinding(api::Pod& pod, const std::string& node);
   void RunContainers(api::Pod& pod);
   void CountBudgets();
   kube::EvictionResult Evict(const kube::EvictionRequest& request);

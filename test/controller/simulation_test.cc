@@ -22,6 +22,8 @@ class Storm : public SimulatedCluster {
     if (OneIn(2)) settings.limits.total = 1 + Below(2);
     watch_delay = 250ms * Below(3);
     for (const char* name : {"a", "b", "c", "d", "e"}) AddApp(name);
+    settings.steer = OneIn(2);
+    scheduler_heeds_nominations = !OneIn(6);
 
     on_step = [this] {
       if (paused && !pause_began_) pause_began_ = now;
@@ -51,6 +53,8 @@ class Storm : public SimulatedCluster {
     loses_answer = [] { return false; };
     RunOnce();
     EXPECT_EQ(ReleasedPods(), 0);
+    EXPECT_THAT(pod_moves, testing::IsEmpty());
+    EXPECT_LE(longest_refusal, 30s);
     for (const auto& [app, replicas] : replicas_)
       EXPECT_EQ(std::ssize(PodsOf(app)), replicas) << app;
   }
@@ -73,7 +77,7 @@ class Storm : public SimulatedCluster {
            .gone_after = 1s * Below(5)};
     if (pacing.probation > 0s && OneIn(6)) how.crashes_after = 2s;
     if (OneIn(8)) how.restarts_after = 1s;
-    if (OneIn(8)) how.lands_on = "n1";
+    if (OneIn(4)) how.lands_on = "n1";
   }
 
   bool IsVetoed(const std::string& pod) const {

@@ -16,8 +16,12 @@ void ForEachSeed(Check check) {
   const unsigned seeds = wanted != nullptr ? std::stoul(wanted) : 400;
   for (unsigned seed = 1; seed <= seeds; ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));
-    Planning world = RandomPlanning(seed);
-    check(world, seed);
+    for (const bool steer : {false, true}) {
+      SCOPED_TRACE(steer ? "steered" : "unsteered");
+      Planning world = RandomPlanning(seed);
+      world.settings.steer = steer;
+      check(world, seed);
+    }
   }
 }
 

@@ -82,6 +82,17 @@ TEST(SchedulerConfig, SaysWhatItCannotModel) {
   EXPECT_THAT(extended.warnings, ElementsAre(HasSubstr("left alone")));
 }
 
+TEST(SchedulerConfig, KnowsTheFiltersWhereOnlyScoringIsForeign) {
+  EXPECT_TRUE(SchedulerWith("plugins: {score: {enabled: [{name: Load}]}}").filters_are_known);
+  EXPECT_FALSE(SchedulerWith("plugins: {multiPoint: {enabled: [{name: Load}]}}").filters_are_known);
+  for (const auto& [verbs, known] : {std::pair("prioritizeVerb: p, weight: 1", true),
+                                     {"prioritizeVerb: p, filterVerb: f", false},
+                                     {"prioritizeVerb: p, bindVerb: b", false}}) {
+    const Policy policy = Loaded(Inline(std::string("extenders: [{") + verbs + "}]"));
+    EXPECT_EQ(policy.settings.scheduler.profiles.at(0).filters_are_known, known) << verbs;
+  }
+}
+
 TEST(SchedulerConfig, ReadsEveryArgument) {
   const scheduler::Profile read = SchedulerWith(R"(pluginConfig: [
     {name: NodeResourcesFit, args: {ignoredResources: [a.io/x], ignoredResourceGroups: [b.io],

@@ -71,6 +71,14 @@ class NodeSet {
     }
   }
 
+  // In order.
+  std::vector<NodeId> Members() const {
+    std::vector<NodeId> members(Count());
+    auto next = members.begin();
+    ForEach([&](NodeId node) { *next++ = node; });
+    return members;
+  }
+
   auto operator<=>(const NodeSet&) const = default;
 
  private:

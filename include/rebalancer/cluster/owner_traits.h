@@ -18,6 +18,13 @@ enum class Replaces : uint8_t {
                   // fit.
 };
 
+// How it names that replacement.
+enum class Naming : uint8_t {
+  kUnknown,
+  kAsVictim,
+  kGenerated,  // Its own name, a dash and five random characters.
+};
+
 // All that we assume about a kind of owner. Nothing else tests an owner's kind.
 struct OwnerTraits {
   std::string_view group;  // What its apiVersion starts with.
@@ -26,8 +33,9 @@ struct OwnerTraits {
   // Set where we read the owners themselves, and so know their replica counts and templates.
   std::optional<api::Kind> read_as;
   Table<ControllerRecord> Store::Tables::*table = nullptr;
+  Naming naming = Naming::kUnknown;
   bool one_on_each_node = false;
-  bool pods_have_roles = false;  // A replacement takes the victim's name, and the pods differ.
+  bool pods_have_roles = false;  // The pods differ, and a replacement takes the victim's role.
   bool runs_to_completion = false;
   bool is_operator = false;  // Its pods need not be alike, and one may be a primary.
 

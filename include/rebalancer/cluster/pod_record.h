@@ -137,9 +137,13 @@ struct PodRecord {
   Time ReadySince() const { return Since("Ready"); }
   // The scheduler has tried the pod and found no node.
   bool IsUnschedulable() const;
+  // The scheduler's last attempt ended in an error, as it does when its binding is refused.
+  bool FailedToBind() const;
 
   bool operator==(const PodRecord&) const = default;
 };
+
+bool IsSchedulerError(const api::Condition& condition);
 
 // Turns pods into records that share all they can.
 class PodRecorder {

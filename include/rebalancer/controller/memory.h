@@ -44,6 +44,7 @@ struct SchedulerNote {
   BackOff back_off;
   std::vector<bool> surprises;  // For each of the latest landings, oldest first.
 
+  int CountSurprises() const;
   bool operator==(const SchedulerNote&) const = default;
 };
 
@@ -101,6 +102,9 @@ struct Memory {
   std::map<cluster::WorkloadId, WorkloadNote> workloads;
   std::map<std::string, SchedulerNote> schedulers;
   std::map<cluster::WorkloadId, OpenMove> open_moves;
+  SchedulerNote steering;  // A surprise is a steered landing that missed.
+  // Set while a run steers, so that the next cleans up after it even if steering is off by then.
+  bool pod_moves_may_remain = false;
 
   void AddBackOff(const cluster::WorkloadId& workload, std::string why, Time now,
                   const policy::Pacing& pacing);
@@ -108,6 +112,7 @@ struct Memory {
   // A surprise is a landing that was no gain and that the model gave under 1%.
   void NoteLanding(const std::string& scheduler, bool surprise, Time now,
                    const policy::Pacing& pacing);
+  void NoteSteeredLanding(bool missed, Time now, const policy::Pacing& pacing);
   int SurprisesOf(const std::string& scheduler) const;
   // Backs off if the previous repair had been undone. `excess_found` is from before this one.
   void NoteRepair(const cluster::WorkloadId& workload, int32_t excess_found, Repair repair,

@@ -30,6 +30,8 @@ struct Circumstances {
   std::optional<Hold> everything_held;
   std::map<cluster::WorkloadId, Hold> held_workloads;
   std::map<std::string, Hold> held_schedulers;  // By schedulerName.
+  // Why no move may be steered, whatever the policy says, and what to do about it.
+  std::optional<std::string> steering_fault;
   // An earlier run's eviction under allowPending still waits for its node.
   bool replacement_awaits_node = false;
 };

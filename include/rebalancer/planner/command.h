@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "rebalancer/cluster/owner_traits.h"
 #include "rebalancer/planner/plan.h"
 
 // What the planner and whoever carries out its moves say to each other. All are plain values, which
@@ -20,7 +21,15 @@ struct PodPatch {
   std::string body;  // A strategic merge patch.
 };
 
-using Request = std::variant<Eviction, PodPatch>;
+// Keeps the replacement off all nodes but those of its move, for a few seconds.
+struct Steer {
+  cluster::Naming naming;
+  std::string name;  // The replacement's, or all of it but the random characters.
+
+  bool operator==(const Steer&) const = default;
+};
+
+using Request = std::variant<Eviction, PodPatch, Steer>;
 
 enum class Replacement : uint8_t {
   kPredicted,
@@ -43,7 +52,7 @@ struct Step {
   // The replacement cannot be placed until the victim has gone.
   bool waits_for_victim = true;
   api::OwnerReference owner;  // The one that users know: the Deployment, not its ReplicaSet.
-  // In order. Only the last changes anything.
+  // In order. Only the last changes a pod.
   std::vector<Request> begin;
   // Takes `begin` back, where that is possible.
   std::optional<PodPatch> undo;

@@ -32,9 +32,12 @@ struct Move {
   // In a plan: the pod to go is the one that an earlier move of `pod` brings.
   bool of_replacement = false;
   bool for_measured_usage = false;
+  // The replacement may be bound only to the possible landings, which are all equally good.
+  bool steered = false;
   Name from;
   // The landing that a plan assumes, then the other possible ones, likeliest first. Where the
-  // scheduler samples nodes, only the first few. Empty where no landing is needed or known.
+  // scheduler samples nodes, a plan has only the first few. Empty where no landing is needed or
+  // known.
   std::vector<Name> to;
   size_t possible_landings = 0;
   double confidence = 1;

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -39,6 +40,9 @@ class Planner {
   // Looks at one workload or node, so it returns soon. The command is under way from then on.
   std::optional<Command> Next();
   void Report(CommandId id, const CommandReport& report);
+  // The first of `nodes` that the waiting replacement of a steered command still fits. Null if
+  // none.
+  Name Retarget(CommandId id, const cluster::PodRecord& replacement, std::span<const Name> nodes);
 
   // Counts a move that was begun before this run, as a command that is under way.
   CommandId Adopt(const Move& move);
@@ -58,9 +62,13 @@ class Planner {
 
   // Runs to the end, making each move in the model, which it leaves as it would be afterwards.
   Plan PlanAll();
+  // After PlanAll, and last of all: how many more pods steering could move to a better place.
+  size_t CountRepairsBySteering();
 
  private:
   struct State;
+
+  void AssumePass(cluster::Trial& trial, std::vector<Move>& moves);
 
   std::unique_ptr<State> state_;
 };

@@ -63,6 +63,7 @@ struct Settings {
   bool ignore_disposable_empty_dirs = false;
   bool honor_autoscaler_annotations = true;
   bool start_first = false;
+  bool steer = false;
 
   // No Ready pod is evicted while more than this share of the nodes, and at least two, are not
   // Ready.

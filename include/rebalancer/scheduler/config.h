@@ -72,6 +72,7 @@ struct Profile {
 
   // What keeps us from predicting it, such as "an extender" or "the plugin Coscheduling".
   std::optional<std::string> unmodelled;
+  bool filters_are_known = true;  // Whatever is unmodelled only scores.
 
   const PluginUse& operator[](Plugin plugin) const { return plugins[static_cast<size_t>(plugin)]; }
   PluginUse& operator[](Plugin plugin) { return plugins[static_cast<size_t>(plugin)]; }

@@ -31,6 +31,7 @@ struct Forecast {
 };
 
 // Where the replacement of the live pod `incoming.pod` would land. Leaves the cluster as it was.
-Forecast ForecastReplacement(const Scheduler& scheduler, const Incoming& incoming, Victim timing);
+Forecast ForecastReplacement(const Scheduler& scheduler, const Incoming& incoming, Victim timing,
+                             Phases phases = Phases::kFilterAndScore);
 
 }  // namespace rebalancer::scheduler

@@ -32,9 +32,10 @@ struct Landing {
 
 struct Prediction {
   Feasibility feasibility;
-  std::vector<Landing> landings;  // In node order. Empty when no node fits.
+  std::vector<Landing> landings;  // In node order. Empty when no node fits, or none was scored.
   bool sampled = false;           // The scheduler scores only some of the feasible nodes.
 
+  bool fits() const { return !feasibility.nodes().empty(); }
   // Of those that are equally likely, the first. There must be one.
   cluster::NodeId Likeliest() const;
 };
@@ -50,6 +51,9 @@ struct Unknown {
   std::string remedy;
 };
 
+// A pod that is nominated for a node is only filtered.
+enum class Phases : uint8_t { kFilter, kFilterAndScore };
+
 // A model of kube-scheduler on the current state of one Cluster.
 class Scheduler {
  public:
@@ -59,7 +63,8 @@ class Scheduler {
 
   // Why we cannot predict this pod. The calls below need a pod for which this is unset, or at least
   // one whose scheduler has a profile.
-  std::optional<Unknown> WhyUnpredictable(const Incoming& incoming) const;
+  std::optional<Unknown> WhyUnpredictable(const Incoming& incoming,
+                                          Phases phases = Phases::kFilterAndScore) const;
 
   Feasibility Filter(const Incoming& incoming) const;
   Prediction Predict(const Incoming& incoming) const;

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "rebalancer/planner/planner.h"
+#include "steering/steering_api.h"
 
 namespace rebalancer::controller {
 namespace {
@@ -31,6 +32,8 @@ constexpr Duration kVictimWait = 3s;
 
 // How long an undo waits to see the replacement that it must have removed.
 constexpr Duration kReplacementWait = 2s;
+// Time for a nomination to show in our view.
+constexpr Duration kNominationWait = 300ms;
 
 // Trying again soon may succeed.
 bool IsPassing(EvictionOutcome outcome) {
@@ -110,8 +113,9 @@ class Machine {
       case kClosed:
         break;
     }
+    if (state_.pod_move_made && !NeedsSteering()) EndSteering();
     // What is left of it is the next run's to judge.
-    if (RunEnds() && !move_.starts_first()) EndCommand();
+    if (RunEnds() && !move_.starts_first() && !state_.pod_move_made) EndCommand();
     if (state_.stage == move_.state.stage) state_.inherited = false;
     return {std::move(state_), std::move(effects_)};
   }
@@ -126,15 +130,28 @@ class Machine {
     if (seen_.victim_must_stay || now_ > state_.since + kOldestDecision)
       return OnRefusal({EvictionOutcome::kConflict,
                         "the decision was out of date before it could be carried out"});
-    // First, so that the move counts against the cap even if we are killed.
-    if (move_.is_followed() && !move_.starts_first() && !std::exchange(state_.stored, true))
+    // First, so that the move counts against the cap even if we are killed, and so that
+    // its PodMove is looked for.
+    if (move_.is_followed() && (!move_.starts_first() || step_.move.steered) &&
+        !std::exchange(state_.stored, true))
       return Emit(effect::Store{});
+    if (IsToSendSteer()) state_.pod_move_made = now_;
     Emit(effect::Send{step_.begin[state_.answered]});
+  }
+
+  bool IsToSendSteer() const {
+    return std::holds_alternative<planner::Steer>(step_.begin[state_.answered]);
   }
 
   // True if there is more to send.
   bool OnAnswerToBeginning(const EvictionResult& answer) {
     using enum EvictionOutcome;
+    if (answer.outcome != kAccepted && state_.pod_move_made && IsToSendSteer()) {
+      // That is not the pod's fault. It is decided afresh, and unsteered if the trouble lasts.
+      Emit(effect::Throttled{now_ + 1s});
+      PutOffUntil(now_ + 1s);
+      return false;
+    }
     if (state_.answered + 1 < step_.begin.size()) {
       // A budget is asked last, and may allow it once the replacement is there.
       const bool admitted = answer.outcome == kAccepted || answer.outcome == kBudgetSpent ||
@@ -257,7 +274,9 @@ class Machine {
       Emit(effect::Concluded{Outcome::kCleanedUp});
       return Close();
     }
-    const bool unschedulable = seen_.arrival == Arrival::kUnschedulable;
+    if (state_.pod_move_made) Steer();
+    const bool unschedulable = seen_.arrival == Arrival::kUnschedulable &&
+                               !(state_.binding_refused && seen_.replacement->FailedToBind());
     if (unschedulable && step_.replacement == planner::Replacement::kAwaitsNode) {
       if (state_.awaited) Emit(effect::Concluded{Outcome::kAwaitsNode});
       return EndCommand();
@@ -271,6 +290,42 @@ class Machine {
     if (now_ >= std::max(state_.since, state_.victim_gone.value_or(state_.since)) +
                     pacing_.replacement_timeout)
       OnNeverPlaced();
+  }
+
+  void Steer() {
+    const auto& replacement = seen_.replacement;
+    if (seen_.answer) return EndSteering();
+    if (replacement != nullptr && replacement->FailedToBind()) {
+      if (!std::exchange(state_.binding_refused, true)) {
+        state_.late = true;
+        Emit(planner::CommandReport{.progress = Progress::kLate,
+                                    .replacement_uid = replacement->uid});
+      }
+      // The scheduler clears the nomination at each failure.
+      if (!replacement->node_name->empty() || now_ < state_.next_nomination || !NeedsSteering())
+        return;
+      state_.next_nomination = now_ + kNominationWait;
+      return Emit(effect::Nominate{replacement});
+    }
+    // Once a pod has been kept waiting, its time must run out.
+    const planner::Steer& steer = SteerOf(step_);
+    const bool knows_name = replacement != nullptr || steer.naming == cluster::Naming::kAsVictim;
+    if (state_.binding_refused || !knows_name || now_ < *state_.pod_move_made + kPodMoveLife / 3)
+      return;
+    state_.pod_move_made = now_;
+    Emit(effect::RenewSteering{replacement != nullptr ? replacement->name : steer.name});
+  }
+
+  bool NeedsSteering() const {
+    using enum Stage;
+    return (state_.stage == kBeginning || state_.stage == kRequested || state_.stage == kPlacing) &&
+           !state_.failed && seen_.clearance != Clearance::kLastChance &&
+           !(state_.binding_refused && now_ > *state_.pod_move_made + kPodMoveLife);
+  }
+
+  void EndSteering() {
+    state_.pod_move_made.reset();
+    Emit(effect::EndSteering{});
   }
 
   void OnLanding() {
@@ -497,6 +552,10 @@ const planner::Outlook* OutlookOn(const planner::Step& step, const std::string& 
   };
   const auto found = std::ranges::lower_bound(step.outlooks, node, {}, name_of);
   return found != step.outlooks.end() && *found->node == node ? &*found : nullptr;
+}
+
+const planner::Steer& SteerOf(const planner::Step& step) {
+  return std::get<planner::Steer>(step.begin.end()[-2]);
 }
 
 bool LacksRight(const EvictionResult& answer) {

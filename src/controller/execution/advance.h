@@ -14,7 +14,8 @@
 //   Beginning -> Requested -> Placing -> Starting <-> Probation -> VictimLeaving -> Closed
 //
 // Beginning may also lead to PutOff or Vetoed. A move that starts its replacement first goes
-// through Finishing after Probation, and to Undoing on any setback until then.
+// through Finishing after Probation, and to Undoing on any setback until then. A steered move has a
+// PodMove from Beginning until it leaves Placing.
 namespace rebalancer::controller {
 
 namespace effect {
@@ -41,6 +42,14 @@ struct Evicted {};
 struct EvacuationStarted {};
 // Accepted, yet not in our view, so that view cannot be trusted.
 struct ViewIsStale {};
+struct RenewSteering {
+  std::string pod;  // The name of the replacement, which may not exist yet.
+};
+// The next Advance has an answer only if none of the move's nodes can take the pod any more.
+struct Nominate {
+  cluster::Shared<cluster::PodRecord> replacement;
+};
+struct EndSteering {};
 struct Landed {
   std::string node;
   std::optional<planner::Outlook> outlook;  // A node that is newer than the decision has none.
@@ -64,8 +73,9 @@ struct Undone {
 using Effect =
     std::variant<effect::Send, effect::Store, effect::AnswerLost, effect::Throttled,
                  effect::Refused, effect::TookEffect, effect::Evicted, effect::EvacuationStarted,
-                 effect::ViewIsStale, effect::Landed, effect::StayedPending, effect::Concluded,
-                 effect::Strike, effect::Undone, planner::CommandReport>;
+                 effect::ViewIsStale, effect::RenewSteering, effect::Nominate, effect::EndSteering,
+                 effect::Landed, effect::StayedPending, effect::Concluded, effect::Strike,
+                 effect::Undone, planner::CommandReport>;
 
 struct Transition {
   MoveState state;
@@ -78,6 +88,9 @@ Transition Advance(const TrackedMove& move, const Observation& seen, Instant now
 
 // Null if the step has none for that node.
 const planner::Outlook* OutlookOn(const planner::Step& step, const std::string& node);
+
+// For a steered step.
+const planner::Steer& SteerOf(const planner::Step& step);
 
 // The refusal means that we lack a right, so no other move can be made either.
 bool LacksRight(const kube::EvictionResult& answer);

@@ -58,6 +58,7 @@ class Cycle {
     report_.after = report_.plan.moves.empty() ? report_.before
                                                : analysis::MeasureBalance(environment_.cluster());
     NoteRepairs();
+    NoteSteeringFault(environment_.policy, circumstances_, report_);
     if (environment_.HoldsLease()) status.Update(environment_.Remember());
     on_report(report_);
     return status;

@@ -1,5 +1,7 @@
 // What the Executor does for each effect of a move.
 
+#include <algorithm>
+
 #include <fmt/format.h>
 #include <glog/logging.h>
 
@@ -32,8 +34,23 @@ void Executor::NoteLanding(const planner::Move& move, bool surprise) {
                                   pacing_);
 }
 
+void Executor::NoteSteeredLanding(const Entry& entry, bool missed) {
+  environment_.metrics.CountSteeredLanding(!missed);
+  nominations_work_ = !missed && (nominations_work_ || entry.nominated);
+  if (entry.lost_its_nodes) return;
+  environment_.memory.NoteSteeredLanding(missed, WholeSeconds(), pacing_);
+  environment_.memory.Impose(circumstances_);
+}
+
 void Executor::Apply(Entry& entry, const effect::Send& effect) {
-  entry.answer = gate_.Send(entry.move.step.move, effect.request);
+  const planner::Move& move = entry.move.step.move;
+  const auto* steer = std::get_if<planner::Steer>(&effect.request);
+  if (steer == nullptr) {
+    entry.answer = gate_.Send(move, effect.request);
+    return;
+  }
+  using enum kube::EvictionOutcome;
+  entry.answer = {steerer_.Begin(move, *steer).ok() ? kAccepted : kNotSent};
 }
 
 void Executor::Apply(Entry& entry, const effect::Store&) {
@@ -79,12 +96,36 @@ void Executor::Apply(Entry& entry, const effect::EvacuationStarted&) {
 
 void Executor::Apply(Entry&, const effect::ViewIsStale&) { stale_view_ = true; }
 
+void Executor::Apply(Entry& entry, const effect::RenewSteering& effect) {
+  steerer_.Renew(entry.move.step.move, SteerOf(entry.move.step), effect.pod);
+}
+
+void Executor::Apply(Entry& entry, const effect::Nominate& effect) {
+  const planner::Name node =
+      planner_.Retarget(entry.command, *effect.replacement, entry.move.step.move.to);
+  entry.lost_its_nodes = node == nullptr;
+  if (entry.lost_its_nodes) {
+    entry.answer = {kube::EvictionOutcome::kGone};
+    return;
+  }
+  entry.nominated = true;
+  steerer_.Nominate(*effect.replacement, *node);
+}
+
+void Executor::Apply(Entry& entry, const effect::EndSteering&) {
+  steerer_.End(entry.move.step.move);
+}
+
 void Executor::Apply(Entry& entry, const effect::Landed& effect) {
   const planner::Step& step = entry.move.step;
   any_landed_ = true;
   List(entry).landed = effect.node;
   const bool gain = !effect.outlook || effect.outlook->gain;
-  if (effect.outlook && step.move.measure != strategies::Measure::kNone) {
+  if (step.move.steered) {
+    NoteSteeredLanding(entry, std::ranges::none_of(step.move.to, [&](const planner::Name& node) {
+                         return *node == effect.node;
+                       }));
+  } else if (effect.outlook && step.move.measure != strategies::Measure::kNone) {
     environment_.metrics.CountPrediction(gain);
     NoteLanding(step.move, !gain && entry.surprising);
   }
@@ -96,11 +137,15 @@ void Executor::Apply(Entry& entry, const effect::Landed& effect) {
 }
 
 void Executor::Apply(Entry& entry, const effect::StayedPending& effect) {
-  environment_.metrics.CountPrediction(false);
-  NoteLanding(
-      entry.move.step.move,
+  const bool surprise =
       analysis::ContradictsModel(environment_.cluster().store(), *effect.replacement,
-                                 environment_.policy.settings.scheduler, circumstances_.version));
+                                 environment_.policy.settings.scheduler, circumstances_.version);
+  if (entry.move.step.move.steered) {
+    entry.lost_its_nodes = entry.lost_its_nodes || !surprise;
+    return NoteSteeredLanding(entry, true);
+  }
+  environment_.metrics.CountPrediction(false);
+  NoteLanding(entry.move.step.move, surprise);
 }
 
 void Executor::Apply(Entry& entry, const effect::Concluded& effect) {

@@ -8,6 +8,7 @@
 #include "rebalancer/controller/memory.h"
 #include "rebalancer/kube/eviction.h"
 #include "rebalancer/planner/command.h"
+#include "steering/steering_api.h"
 #include "telemetry/events.h"
 #include "telemetry/metrics.h"
 
@@ -51,6 +52,7 @@ class Environment {
   virtual Status Patch(const planner::PodPatch& patch) = 0;
   // NotFound if it has gone.
   virtual Status FindConfigMap(const std::string& ns, const std::string& name) = 0;
+  virtual SteeringApi& steering() = 0;
 
   policy::Policy policy;
   Metrics& metrics;

@@ -31,6 +31,7 @@ Executor::Executor(Environment& environment, Gate& gate, planner::Planner& plann
       background_evictions_(background_evictions) {}
 
 void Executor::Recover() {
+  steerer_.CleanUp();
   const auto& ours = environment_.memory.open_moves;
   for (const auto& [workload, stored] : ours)
     entries_.push_back({TrackedMove::Resume(workload, stored), Source::kOurState});
@@ -70,6 +71,7 @@ void Executor::Start(planner::Command command) {
     if (auto hold = gate_.CheckNeeds(*move.step.move.pod))
       return planner_.Report(command.id, {Progress::kWithdrawn, std::move(hold)});
   }
+  if (move.step.move.steered) environment_.memory.pod_moves_may_remain = true;
   move.state.attempts = refusals_[move.step.move.workload];
   move.state.may_go_on_in_background = background_evictions_;
   Drive(entries_.emplace_back(Entry{std::move(move), Source::kCommand, command.id}));
@@ -154,7 +156,7 @@ void Executor::NoteChange(const cluster::StoreChange& change) {
   const cluster::PodRecord* pod = change.new_pod.get();
   if (pod == nullptr || !pod->bound || (change.old_pod != nullptr && change.old_pod->bound)) return;
   for (Entry& entry : entries_) {
-    if (entry.move.state.landed) continue;
+    if (entry.move.state.landed || entry.move.step.move.steered) continue;
     const planner::Outlook* outlook = OutlookOn(entry.move.step, *pod->node_name);
     if (outlook == nullptr || outlook->gain || outlook->chance >= analysis::kSurprisingChance)
       continue;
@@ -176,10 +178,13 @@ bool Executor::MayStart() const {
     if (entry.move.HoldsUpOthers(now) || (capped && state.stage == Stage::kPutOff)) return false;
     if (state.stage != Stage::kPlacing || !state.awaited || entry.move.step.outlooks.empty())
       continue;
+    if (nominations_work_ && state.pod_move_made) continue;
     ++late;
+    const planner::Move& move = entry.move.step.move;
+    const Memory& memory = environment_.memory;
     surprises =
-        std::max(surprises,
-                 environment_.memory.SurprisesOf(*entry.move.step.move.pod->spec->scheduler_name));
+        std::max(surprises, move.steered ? memory.steering.CountSurprises()
+                                         : memory.SurprisesOf(*move.pod->spec->scheduler_name));
   }
   // Each late landing could be a surprise, and until one has come, pods may not be coming at all.
   const int most_late = any_landed_ ? Memory::kMostSurprises - surprises : 1;
@@ -195,6 +200,7 @@ Status Executor::WindUp() {
   ending_ = Clearance::kLastChance;
   for (Entry& entry : entries_) Drive(entry);
   TakeStock();
+  if (environment_.memory.pod_moves_may_remain && environment_.HoldsLease()) steerer_.CleanUp();
   for (const analysis::MoveResult& result : *report_.results)
     environment_.metrics.CountOutcome(result.outcome);
   RETURN_IF_ERROR(undo_failure_);

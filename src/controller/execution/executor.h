@@ -8,6 +8,7 @@
 #include "execution/advance.h"
 #include "execution/gate.h"
 #include "rebalancer/planner/planner.h"
+#include "steering/steerer.h"
 
 namespace rebalancer::controller {
 
@@ -53,6 +54,8 @@ class Executor {
     planner::CommandId command{};  // For the first two sources.
     std::optional<size_t> listed;  // Its place in the report.
     bool surprising = false;
+    bool nominated = false;
+    bool lost_its_nodes = false;  // Which is no fault of steering.
     std::optional<kube::EvictionResult> answer;
   };
 
@@ -64,6 +67,7 @@ class Executor {
   void TakeStock();
   analysis::MoveResult& List(Entry& entry);
   void NoteLanding(const planner::Move& move, bool surprise);
+  void NoteSteeredLanding(const Entry& entry, bool missed);
   Time WholeSeconds() const;
 
   void Apply(Entry& entry, const effect::Send& effect);
@@ -75,6 +79,9 @@ class Executor {
   void Apply(Entry& entry, const effect::Evicted& effect);
   void Apply(Entry& entry, const effect::EvacuationStarted& effect);
   void Apply(Entry& entry, const effect::ViewIsStale& effect);
+  void Apply(Entry& entry, const effect::RenewSteering& effect);
+  void Apply(Entry& entry, const effect::Nominate& effect);
+  void Apply(Entry& entry, const effect::EndSteering& effect);
   void Apply(Entry& entry, const effect::Landed& effect);
   void Apply(Entry& entry, const effect::StayedPending& effect);
   void Apply(Entry& entry, const effect::Concluded& effect);
@@ -89,12 +96,14 @@ class Executor {
   planner::Circumstances& circumstances_;
   analysis::CycleReport& report_;
   const bool background_evictions_;
+  Steerer steerer_{environment_, circumstances_};
   std::list<Entry> entries_;
   std::map<cluster::WorkloadId, int> refusals_;  // In a row.
   Instant throttled_until_;
 
   uint64_t progress_ = 0;
   bool any_landed_ = false;
+  bool nominations_work_ = false;
   bool setback_ = false;
   bool stale_view_ = false;
   std::optional<Clearance> ending_;

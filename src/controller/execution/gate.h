@@ -25,7 +25,7 @@ class Gate {
   // That the replacement's ConfigMaps are still there.
   std::optional<planner::Hold> CheckNeeds(const cluster::PodRecord& pod);
 
-  // A patch is answered like an eviction: done, refused, or unknown.
+  // For an eviction or a patch. A patch is answered like an eviction: done, refused, or unknown.
   kube::EvictionResult Send(const planner::Move& move, const planner::Request& request);
 
   void NoteEviction(const planner::Move& move);

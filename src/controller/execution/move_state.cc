@@ -93,6 +93,10 @@ bool TrackedMove::CountsAgainstCap() const {
 bool TrackedMove::HoldsUpOthers(Instant now) const {
   if (state.stage == Stage::kBeginning || state.stage == Stage::kRequested) return true;
   if (state.stage != Stage::kPlacing || !state.awaited) return false;
+  // We know where it will land, so other moves need not wait for the scheduler to try again.
+  if (state.pod_move_made &&
+      (state.binding_refused || (state.waits_for_victim && !state.victim_gone)))
+    return false;
   const bool due = is_followed() && state.prompt_owner && state.arrival != Arrival::kGated &&
                    (!state.waits_for_victim || state.victim_gone);
   return due || now < state.since + kPatience;

@@ -58,6 +58,11 @@ struct MoveState {
   bool landed = false;
   Instant steady_since;
   int32_t restarts = 0;
+
+  // Steering.
+  std::optional<Instant> pod_move_made;  // Set while its PodMove may exist.
+  bool binding_refused = false;
+  Instant next_nomination;
 };
 
 // A Step with its state.

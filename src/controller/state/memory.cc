@@ -21,6 +21,15 @@ void Strike(BackOff& back_off, std::string why, Time now, const policy::Pacing& 
       .why = std::move(why)};
 }
 
+// True when that makes too many, which are then forgotten.
+bool AddLanding(SchedulerNote& note, bool surprise) {
+  note.surprises.push_back(surprise);
+  if (note.surprises.size() > Memory::kLandingsKept) note.surprises.erase(note.surprises.begin());
+  if (note.CountSurprises() < Memory::kMostSurprises) return false;
+  note.surprises.clear();
+  return true;
+}
+
 Time LastActive(const WorkloadNote& note) {
   return std::max(note.back_off.until, note.repair ? note.repair->at : Time());
 }
@@ -39,6 +48,10 @@ void ImposeBackOffs(const std::map<Key, Note>& notes, Time now,
 
 }  // namespace
 
+int SchedulerNote::CountSurprises() const {
+  return static_cast<int>(std::ranges::count(surprises, true));
+}
+
 void Memory::AddBackOff(const cluster::WorkloadId& workload, std::string why, Time now,
                         const policy::Pacing& pacing) {
   Strike(workloads[workload].back_off, std::move(why), now, pacing);
@@ -54,10 +67,7 @@ void Memory::CoolDown(const cluster::WorkloadId& workload, Time now, const polic
 void Memory::NoteLanding(const std::string& scheduler, bool surprise, Time now,
                          const policy::Pacing& pacing) {
   SchedulerNote& note = schedulers[scheduler];
-  note.surprises.push_back(surprise);
-  if (note.surprises.size() > kLandingsKept) note.surprises.erase(note.surprises.begin());
-  if (SurprisesOf(scheduler) < kMostSurprises) return;
-  note.surprises.clear();
+  if (!AddLanding(note, surprise)) return;
   Strike(note.back_off,
          fmt::format("{} placed {} pods where we did not expect, so its configuration probably "
                      "differs from ours (try `rebalancer verify`)",
@@ -65,11 +75,19 @@ void Memory::NoteLanding(const std::string& scheduler, bool surprise, Time now,
          now, pacing);
 }
 
+void Memory::NoteSteeredLanding(bool missed, Time now, const policy::Pacing& pacing) {
+  // Those that were under way when it stopped tell nothing new.
+  if (steering.back_off.until > now || !AddLanding(steering, missed)) return;
+  Strike(steering.back_off,
+         fmt::format("{} steered pods missed their nodes, so check that the scheduler honours "
+                     "nominatedNodeName and that nothing refuses our patches of pods/status",
+                     kMostSurprises),
+         now, pacing);
+}
+
 int Memory::SurprisesOf(const std::string& scheduler) const {
   const auto found = schedulers.find(scheduler);
-  return found == schedulers.end()
-             ? 0
-             : static_cast<int>(std::ranges::count(found->second.surprises, true));
+  return found == schedulers.end() ? 0 : found->second.CountSurprises();
 }
 
 void Memory::NoteRepair(const cluster::WorkloadId& workload, int32_t excess_found, Repair repair,
@@ -92,6 +110,8 @@ void Memory::Include(const Memory& other) {
   };
   include(workloads, other.workloads);
   include(schedulers, other.schedulers);
+  if (other.steering.back_off.until > steering.back_off.until)
+    steering.back_off = other.steering.back_off;
   open_moves.insert(other.open_moves.begin(), other.open_moves.end());
 }
 
@@ -101,6 +121,7 @@ void Memory::Forget(Time now) {
   for (auto& [name, note] : schedulers) {
     if (note.back_off.until + kRemembered < now) note.back_off = {};
   }
+  if (steering.back_off.until + kRemembered < now) steering.back_off = {};
   if (workloads.size() <= kMostWorkloads) return;
   std::vector<std::pair<Time, cluster::WorkloadId>> by_age;
   by_age.reserve(workloads.size());
@@ -112,6 +133,11 @@ void Memory::Forget(Time now) {
 void Memory::Impose(planner::Circumstances& circumstances) const {
   ImposeBackOffs(workloads, circumstances.now, circumstances.held_workloads);
   ImposeBackOffs(schedulers, circumstances.now, circumstances.held_schedulers);
+  if (const BackOff& back_off = steering.back_off; back_off.until > circumstances.now) {
+    circumstances.steering_fault =
+        fmt::format("{}; stopped until {}, or until you delete the ConfigMap rebalancer-state",
+                    back_off.why, FormatTime(back_off.until));
+  }
 }
 
 }  // namespace rebalancer::controller

@@ -27,6 +27,18 @@ BackOff ReadBackOff(const document::Value& note) {
           note["why"].String().value_or("")};
 }
 
+SchedulerNote ReadSchedulerNote(const document::Value& value) {
+  SchedulerNote note = {ReadBackOff(value)};
+  for (const document::Value& item : value["surprises"].Items())
+    note.surprises.push_back(item.Bool().value_or(false));
+  return note;
+}
+
+void WriteSchedulerNote(JsonWriter& json, std::string_view key, const SchedulerNote& note) {
+  WriteBackOff(json.BeginObject(key), note.back_off);
+  json.ArrayField("surprises", note.surprises).End();
+}
+
 constexpr auto kStoredStages =
     std::to_array<std::pair<Stage, std::string_view>>({{Stage::kRequested, "Requested"},
                                                        {Stage::kVetoed, "Vetoed"},
@@ -92,11 +104,11 @@ std::string FormatMemory(const Memory& memory) {
     json.End();
   }
   json.End().BeginObject("schedulers");
-  for (const auto& [name, note] : memory.schedulers) {
-    WriteBackOff(json.BeginObject(name), note.back_off);
-    json.ArrayField("surprises", note.surprises).End();
-  }
-  json.End().BeginObject("openMoves");
+  for (const auto& [name, note] : memory.schedulers) WriteSchedulerNote(json, name, note);
+  json.End();
+  if (memory.steering != SchedulerNote()) WriteSchedulerNote(json, "steering", memory.steering);
+  if (memory.pod_moves_may_remain) json.Field("podMovesMayRemain", true);
+  json.BeginObject("openMoves");
   for (const auto& [key, move] : memory.open_moves) {
     WriteOpenMove(json.BeginObject(key.text()), move);
     json.End();
@@ -123,12 +135,10 @@ Result<Memory> ParseMemory(std::string_view text) {
                      repair["complete"].Bool().value_or(false)};
     }
   }
-  for (const auto& [name, value] : root["schedulers"].Entries()) {
-    SchedulerNote& note = memory.schedulers[name];
-    note.back_off = ReadBackOff(value);
-    for (const document::Value& item : value["surprises"].Items())
-      note.surprises.push_back(item.Bool().value_or(false));
-  }
+  for (const auto& [name, value] : root["schedulers"].Entries())
+    memory.schedulers[name] = ReadSchedulerNote(value);
+  memory.steering = ReadSchedulerNote(root["steering"]);
+  memory.pod_moves_may_remain = root["podMovesMayRemain"].Bool().value_or(false);
   for (const auto& [key, value] : root["openMoves"].Entries()) {
     const cluster::WorkloadId id(key);
     const auto note = memory.workloads.find(id);

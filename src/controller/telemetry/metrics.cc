@@ -76,6 +76,9 @@ struct Metrics::Families {
   prometheus::Family<Counter>& predictions =
       Register<Counter>(registry, "rebalancer_predictions_total",
                         "Predicted gains that were one (hit) or were not (miss).");
+  prometheus::Family<Counter>& steered =
+      Register<Counter>(registry, "rebalancer_steered_landings_total",
+                        "Steered pods that landed as planned (hit) or did not (miss).");
   prometheus::Family<Counter>& cycles =
       Register<Counter>(registry, "rebalancer_cycles_total", "Cycles, by result.");
   prometheus::Family<Gauge>& held = Register<Gauge>(
@@ -99,7 +102,10 @@ Metrics::Metrics() : families_(std::make_unique<Families>()) {
                         {"GitBranch", ""},
                         {"GitSha1", ""}});
   // At 0 from the start, so that increase() sees the first one.
-  for (const char* result : {"hit", "miss"}) families_->predictions.Add({{"result", result}});
+  for (const char* result : {"hit", "miss"}) {
+    families_->predictions.Add({{"result", result}});
+    families_->steered.Add({{"result", result}});
+  }
   for (const char* result : {"success", "error"}) families_->cycles.Add({{"result", result}});
   for (int outcome = 0; outcome <= static_cast<int>(analysis::Outcome::kUndone); ++outcome) {
     families_->moves.Add(
@@ -124,6 +130,10 @@ void Metrics::CountOutcome(analysis::Outcome outcome) {
 
 void Metrics::CountPrediction(bool hit) {
   families_->predictions.Add({{"result", hit ? "hit" : "miss"}}).Increment();
+}
+
+void Metrics::CountSteeredLanding(bool hit) {
+  families_->steered.Add({{"result", hit ? "hit" : "miss"}}).Increment();
 }
 
 void Metrics::CountCycle(const analysis::CycleReport& report, const policy::Policy& policy,

@@ -23,6 +23,7 @@ class Metrics {
   void CountEviction(const planner::Move& move, const std::string& result);
   void CountOutcome(analysis::Outcome outcome);
   void CountPrediction(bool hit);
+  void CountSteeredLanding(bool hit);
   void CountCycle(const analysis::CycleReport& report, const policy::Policy& policy,
                   std::chrono::duration<double> took);
   void CountCycleResult(const Status& result);

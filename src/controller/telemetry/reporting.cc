@@ -16,6 +16,14 @@ analysis::CycleReport BeginReport(const cluster::Cluster& cluster, const api::Or
           .notices = analysis::Notices(policy.settings)};
 }
 
+void NoteSteeringFault(const policy::Policy& policy, const planner::Circumstances& circumstances,
+                       analysis::CycleReport& report) {
+  if (!policy.settings.steer || !circumstances.steering_fault) return;
+  report.notices.push_back(
+      fmt::format("Steering is off, so only moves that need none are made: {}.",
+                  *circumstances.steering_fault));
+}
+
 std::string PurposeOf(const planner::Move& move) {
   using strategies::Tier;
   const Tier tier = TierOf(move.measure);

@@ -235,18 +235,21 @@ void StartHazards::AddDrivers(const cluster::Pod& pod, std::vector<StartHazard>&
   }
 }
 
+Hold StartHazard::HoldForLandingOn(const std::string& node) const {
+  return {.reason = reason,
+          .detail = fmt::format("it could land on {}, which {}", node, what),
+          .remedy = remedy,
+          .wrong_landing = node};
+}
+
 std::optional<Hold> CheckLandings(std::span<const StartHazard> hazards,
                                   const scheduler::Prediction& prediction, Method method,
                                   const cluster::NodeIndex& nodes) {
   for (const StartHazard& hazard : hazards) {
     if (hazard.certainty == kDoubt && StartsReplacementFirst(method)) continue;
     for (const scheduler::Landing& landing : prediction.landings) {
-      if (!hazard.nodes.Contains(landing.node)) continue;
-      const std::string& node = nodes.NameOf(landing.node);
-      return Hold{.reason = hazard.reason,
-                  .detail = fmt::format("it could land on {}, which {}", node, hazard.what),
-                  .remedy = hazard.remedy,
-                  .wrong_landing = node};
+      if (hazard.nodes.Contains(landing.node))
+        return hazard.HoldForLandingOn(nodes.NameOf(landing.node));
     }
   }
   return std::nullopt;

@@ -22,6 +22,8 @@ struct StartHazard {
   std::string remedy;
   Certainty certainty = Certainty::kKnown;
   HoldReason reason = HoldReason::kWouldNotStart;
+
+  Hold HoldForLandingOn(const std::string& node) const;
 };
 
 // What the kubelet and the attach controller need, and the scheduler does not check. It lasts as

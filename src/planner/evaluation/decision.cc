@@ -7,6 +7,18 @@
 #include "methods/methods.h"
 
 namespace rebalancer::planner {
+namespace {
+
+constexpr size_t kListedWhenSampled = 5;
+
+std::vector<Name> NamesOf(std::span<const cluster::NodeId> ids, const cluster::NodeIndex& nodes) {
+  std::vector<Name> names;
+  names.reserve(ids.size());
+  for (const cluster::NodeId node : ids) names.push_back(nodes[node].name);
+  return names;
+}
+
+}  // namespace
 
 Move Describe(const Decision& decision, const cluster::NodeIndex& nodes) {
   const cluster::Pod& pod = *decision.pod;
@@ -19,17 +31,21 @@ Move Describe(const Decision& decision, const cluster::NodeIndex& nodes) {
       .method = decision.method,
       .of_replacement = pod.replacement,
       .for_measured_usage = decision.reason.by->config->measures_usage(),
+      .steered = decision.steer.has_value(),
       .from = nodes[pod.node].name,
       .confidence = decision.confidence,
       .allowance = decision.allowance,
   };
   if (!decision.forecast) return move;
-  constexpr size_t kListedWhenSampled = 5;
   const scheduler::Prediction& prediction = decision.forecast->likely;
-  move.possible_landings = prediction.landings.size();
-  std::vector<scheduler::Landing> listed(prediction.sampled
-                                             ? std::min(kListedWhenSampled, move.possible_landings)
-                                             : move.possible_landings);
+  move.possible_landings = move.steered ? decision.targets.size() : prediction.landings.size();
+  const size_t count = prediction.sampled ? std::min(kListedWhenSampled, move.possible_landings)
+                                          : move.possible_landings;
+  if (move.steered) {
+    move.to = NamesOf(std::span(decision.targets).first(count), nodes);
+    return move;
+  }
+  std::vector<scheduler::Landing> listed(count);
   const auto order = [&](const scheduler::Landing& landing) {
     return std::tuple(landing.node != decision.likeliest, -landing.chance, landing.node);
   };
@@ -49,6 +65,10 @@ Step StepOf(const Decision& decision, const cluster::NodeIndex& nodes) {
                    !decision.forecast || decision.forecast->timing == scheduler::Victim::kGone,
                .owner = has_parent ? *workload.controller->parent : workload.owner};
   DefinitionOf(decision.method).write_requests(*decision.pod, step);
+  if (decision.steer) {
+    step.move.to = NamesOf(decision.targets, nodes);
+    step.begin.insert(step.begin.end() - 1, *decision.steer);
+  }
   return step;
 }
 

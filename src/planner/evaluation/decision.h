@@ -39,6 +39,9 @@ struct Decision {
   cluster::NodeId likeliest = cluster::kNoNode;  // Among the gains.
   std::optional<scheduler::Forecast> forecast;
   std::optional<GainRule> gain_rule;
+  // For a steered move, whose forecast has no landings: `likeliest`, then those that are as good.
+  std::vector<cluster::NodeId> targets;
+  std::optional<Steer> steer;
 };
 
 Move Describe(const Decision& decision, const cluster::NodeIndex& nodes);

@@ -1,14 +1,12 @@
 #include "evaluation/destinations.h"
 
-#include <fmt/format.h>
-
 namespace rebalancer::planner {
 
-Destinations::Destinations(const Facts& facts, const EvictionReason& reason)
+Destinations::Destinations(const Facts& facts, const Profile& profile, WarmingUp warming_up)
     : nodes_(facts.cluster.nodes()) {
-  const api::LabelSelector& selector = reason.by->profile->protections.destination_selector;
+  const api::LabelSelector& selector = profile.protections.destination_selector;
   if (selector != api::LabelSelector{}) selected_ = &nodes_.Matching(selector);
-  if (IsBalancing(reason.measure) && facts.settings.node_warm_up > Duration::zero()) {
+  if (warming_up == WarmingUp::kAvoided && facts.settings.node_warm_up > Duration::zero()) {
     ready_by_ = facts.circumstances.now -
                 std::chrono::ceil<std::chrono::seconds>(facts.settings.node_warm_up);
   }
@@ -28,11 +26,11 @@ const char* Destinations::Fault(cluster::NodeId node) const {
   return nullptr;
 }
 
-Hold Destinations::WhyNot(cluster::NodeId node) const {
+StartHazard Destinations::WhyNot(cluster::NodeId node) const {
   const bool by_policy = selected_ != nullptr && !selected_->Contains(node);
-  return {by_policy ? HoldReason::kProtected : HoldReason::kUnsettledNode,
-          fmt::format("it could land on {}, which {}", nodes_.NameOf(node), Fault(node)),
-          by_policy ? "widen the selector" : "wait for the node to settle"};
+  return {.what = Fault(node),
+          .remedy = by_policy ? "widen the selector" : "wait for the node to settle",
+          .reason = by_policy ? HoldReason::kProtected : HoldReason::kUnsettledNode};
 }
 
 }  // namespace rebalancer::planner

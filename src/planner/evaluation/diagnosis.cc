@@ -187,6 +187,15 @@ Hold WhyNoBetter(const Miss& miss, NodeId landing, Detail detail) {
 
 }  // namespace
 
+Hold DiagnoseNoBetterNode(const Miss& miss, Detail detail) {
+  const Prospects feasible = ProspectsOn(miss, miss.forecast.likely.feasibility.nodes());
+  const HoldReason reason = feasible.obstacle ? HoldReason::kWouldBreakRule : HoldReason::kNoGain;
+  if (detail == Detail::kReasonOnly) return {reason};
+  cluster::Trial trial(miss.scheduler.cluster());
+  Depart(miss.scheduler, *miss.incoming.pod, miss.forecast.timing, trial);
+  return WhyNowhereBetter(miss, feasible, reason);
+}
+
 Hold Diagnose(const Miss& miss, Detail detail) {
   const cluster::NodeIndex& nodes = miss.scheduler.cluster().nodes();
   const scheduler::Prediction& prediction = miss.forecast.likely;
@@ -209,7 +218,7 @@ Hold Diagnose(const Miss& miss, Detail detail) {
   const LandingVerdict& there = of_landings[likeliest];
   Hold hold;
   if (there.gain) {
-    hold = miss.destinations.WhyNot(landing);
+    hold = miss.destinations.WhyNot(landing).HoldForLandingOn(nodes.NameOf(landing));
   } else if (miss.chance_of_gain > 0) {
     hold = {HoldReason::kUncertain,
             fmt::format("only a {:.0f}% chance of a better place",

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "eligibility/admission.h"
+#include "evaluation/steering.h"
 #include "evaluation/verdicts.h"
 #include "methods/methods.h"
 #include "rebalancer/scheduler/waiting_pods.h"
@@ -68,6 +69,13 @@ bool NeedsNoLanding(const cluster::Pod& pod, std::span<const EvictionReason> rea
   return reasons.front().measure == Measure::kNone && !pod.ready;
 }
 
+void NoteLanding(cluster::NodeId node, std::span<const EvictionReason> reasons,
+                 Decision& decision) {
+  decision.likeliest = node;
+  decision.reason =
+      *std::ranges::find(reasons, *decision.gain_rule->Judge(node).gain, &EvictionReason::measure);
+}
+
 Hold Endangers(Measure measure, std::string_view when) {
   return {HoldReason::kWouldBreakRule,
           fmt::format("{}it could land against {}", when, Describe(measure)),
@@ -115,10 +123,15 @@ std::optional<Hold> Evaluator::CheckCircumstances(const cluster::Pod& pod) const
   if (const auto found = now.held_workloads.find(pod.workload->id);
       found != now.held_workloads.end())
     return found->second;
-  if (const auto found = now.held_schedulers.find(*pod.spec().scheduler_name);
-      found != now.held_schedulers.end())
-    return found->second;
+  if (auto hold = CheckScheduler(pod); hold && !Steers()) return hold;
   return pod.live() ? outage_ : std::nullopt;
+}
+
+// Its landings have surprised us, which bears only on those that it chooses.
+std::optional<Hold> Evaluator::CheckScheduler(const cluster::Pod& pod) const {
+  const auto& held = facts_.circumstances.held_schedulers;
+  const auto found = held.find(*pod.spec().scheduler_name);
+  return found != held.end() ? std::optional(found->second) : std::nullopt;
 }
 
 std::optional<Hold> Evaluator::CheckReason(const cluster::Pod& pod, const ReplicaCounts& counts,
@@ -178,11 +191,12 @@ GainRule Evaluator::GainRuleFor(const cluster::Pod& pod, const cluster::PodSpec&
   return {std::move(costs), pod.node, sought};
 }
 
-const Destinations& Evaluator::DestinationsFor(const EvictionReason& reason) const {
+const Destinations& Evaluator::DestinationsFor(const EvictionReason& reason,
+                                               WarmingUp warming_up) const {
   if (std::exchange(destinations_time_, facts_.circumstances.now) != facts_.circumstances.now)
     destinations_.clear();
   return destinations_
-      .try_emplace({reason.by->profile, IsBalancing(reason.measure)}, facts_, reason)
+      .try_emplace({reason.by->profile, warming_up}, facts_, *reason.by->profile, warming_up)
       .first->second;
 }
 
@@ -241,7 +255,9 @@ std::optional<Hold> Evaluator::Predict(const scheduler::Incoming& incoming,
   }
 
   const GainRule& gain_rule = *decision.gain_rule;
-  const Destinations& destinations = DestinationsFor(reasons.front());
+  const Destinations& destinations =
+      DestinationsFor(reasons.front(), IsBalancing(reasons.front().measure) ? WarmingUp::kAvoided
+                                                                            : WarmingUp::kAccepted);
   const double needed = facts_.settings.min_confidence - kRounding;
   const Odds odds = OddsOf(forecast.likely, gain_rule, destinations);
   if (!odds.likeliest_gain || odds.gain < needed)
@@ -264,15 +280,47 @@ std::optional<Hold> Evaluator::Predict(const scheduler::Incoming& incoming,
 
   decision.replacement = Replacement::kPredicted;
   decision.confidence = std::min(decision.confidence, odds.gain > 1 - kRounding ? 1 : odds.gain);
-  decision.likeliest = odds.likeliest_gain->node;
-  decision.reason = *std::ranges::find(reasons, *gain_rule.Judge(decision.likeliest).gain,
-                                       &EvictionReason::measure);
+  NoteLanding(odds.likeliest_gain->node, reasons, decision);
   decision.forecast = std::move(forecast);
   return std::nullopt;
 }
 
+std::optional<Verdict> Evaluator::Aim(std::span<const cluster::PodSpec* const> specs,
+                                      std::span<const EvictionReason> reasons,
+                                      cluster::NodeSet among, Decision decision) const {
+  constexpr auto kFilter = scheduler::Phases::kFilter;
+  const cluster::Pod& pod = *decision.pod;
+  decision.steer = SteerFor(facts_.cluster, pod);
+  if (!decision.steer) return std::nullopt;
+  const Destinations& destinations = DestinationsFor(reasons.front(), WarmingUp::kAvoided);
+  for (const cluster::PodSpec* spec : specs) {
+    const scheduler::Incoming incoming = {&pod, spec, pod.identity};
+    if (scheduler_.WhyUnpredictable(incoming, kFilter)) return std::nullopt;
+    scheduler::Forecast& forecast = decision.forecast.emplace(
+        ForecastReplacement(scheduler_, incoming, TimingOf(decision), kFilter));
+    if (forecast.preempts || !forecast.likely.fits()) return std::nullopt;
+    forecast.likely.sampled = scheduler_.SamplesNodesFor(*spec);
+    const GainRule& gain_rule = decision.gain_rule.emplace(GainRuleFor(pod, *spec, reasons));
+    const cluster::NodeSet gains = gain_rule.GainsAmong(forecast.likely.feasibility.nodes());
+    if (gains.empty())
+      return DiagnoseNoBetterNode({scheduler_, incoming, forecast, gain_rule, destinations},
+                                  detail_);
+    among &= gains;
+    if (forecast.unlikely) among &= forecast.unlikely->feasibility.nodes();
+    if (among.empty()) return std::nullopt;
+    if (auto hold = RuleOutTargets(facts_.cluster.nodes(), *spec, destinations,
+                                   hazards_.For(pod, *spec), among))
+      return *std::move(hold);
+  }
+  decision.replacement = Replacement::kPredicted;
+  decision.targets = RankTargets(scheduler_, decision, among);
+  NoteLanding(decision.targets.front(), reasons, decision);
+  return decision;
+}
+
 std::optional<Hold> Evaluator::CheckReplacement(const ReplicaCounts& counts,
                                                 std::span<const EvictionReason> reasons,
+                                                const cluster::NodeSet& among,
                                                 Decision& decision) const {
   const cluster::Pod& pod = *decision.pod;
   // Webhooks may have changed since the victim was made; the newest sibling shows how.
@@ -288,23 +336,39 @@ std::optional<Hold> Evaluator::CheckReplacement(const ReplicaCounts& counts,
   }
 
   // The move must hold for each. The last is the likeliest, so its landing is the one that stands.
-  const cluster::PodSpec* previous = nullptr;
-  for (const cluster::PodSpec* spec : {&pod.spec(), &recent, decision.spec}) {
-    if (spec == previous) continue;
-    if (previous == nullptr || spec != &recent)
+  std::vector specs = {&pod.spec(), &recent, decision.spec};
+  specs.erase(std::ranges::unique(specs).begin(), specs.end());
+  std::optional<Hold> unsteerable;
+  if (Steers() && !NeedsNoLanding(pod, reasons)) {
+    if (std::optional<Verdict> aimed = Aim(specs, reasons, among, decision)) {
+      if (auto* steered = std::get_if<Decision>(&*aimed)) {
+        decision = std::move(*steered);
+        return std::nullopt;
+      }
+      unsteerable = std::get<Hold>(*std::move(aimed));
+      if (unsteerable->reason == HoldReason::kNoGain) return unsteerable;
+    }
+  }
+  // The scheduler may still choose a node that we would not.
+  if (auto hold = CheckScheduler(pod)) return unsteerable.value_or(*hold);
+  for (const cluster::PodSpec* spec : specs) {
+    if (spec == specs.front() || spec != &recent)
       decision.gain_rule = GainRuleFor(pod, *spec, reasons);
-    previous = spec;
     decision.forecast.reset();
-    if (auto hold = Predict({&pod, spec, pod.identity}, reasons, decision)) return hold;
+    if (auto hold = Predict({&pod, spec, pod.identity}, reasons, decision))
+      return unsteerable.value_or(*hold);
   }
   return std::nullopt;
 }
 
 Verdict Evaluator::Evaluate(const cluster::Pod& pod, const ReplicaCounts& counts,
-                            std::span<const EvictionReason> reasons) const {
+                            std::span<const EvictionReason> reasons,
+                            const cluster::NodeSet* among) const {
   Decision decision = {.pod = &pod, .reason = reasons.front(), .method = MethodFor(facts_, pod)};
   if (pod.live() && pod.workload->HasOwner()) {
-    if (auto hold = CheckReplacement(counts, reasons, decision)) return *std::move(hold);
+    if (auto hold = CheckReplacement(
+            counts, reasons, among != nullptr ? *among : facts_.cluster.nodes().all(), decision))
+      return *std::move(hold);
   }
   BudgetVerdict budget = CheckBudgets(facts_, pod, decision.method);
   if (budget.hold) return *std::move(budget.hold);

@@ -30,13 +30,18 @@ class Evaluator {
   std::optional<Hold> Screen(const cluster::Pod& pod, const ReplicaCounts& counts,
                              std::vector<EvictionReason>& reasons) const;
   // Predicts the landing of a screened pod and applies the decision rule. `reasons` are best first.
+  // It is steered only to a node of `among`, if that is given.
   Verdict Evaluate(const cluster::Pod& pod, const ReplicaCounts& counts,
-                   std::span<const EvictionReason> reasons) const;
+                   std::span<const EvictionReason> reasons,
+                   const cluster::NodeSet* among = nullptr) const;
 
   // Makes the move in the model: the likeliest landing, and Ready at once.
   void Assume(const Decision& decision, cluster::Trial& trial) const;
 
   void set_detail(Detail detail) { detail_ = detail; }
+  // To learn what steering would do where the policy has it off.
+  void PretendToSteer() { wants_steering_ = true; }
+  bool Steers() const { return wants_steering_ && !facts_.circumstances.steering_fault; }
 
   strategies::Context context() const;
   bool IsReplacement(const cluster::Pod& pod) const;
@@ -46,14 +51,19 @@ class Evaluator {
   std::optional<Hold> CheckCircumstances(const cluster::Pod& pod) const;
   std::optional<Hold> CheckReason(const cluster::Pod& pod, const ReplicaCounts& counts,
                                   const EvictionReason& reason, Method method) const;
-  const Destinations& DestinationsFor(const EvictionReason& reason) const;
+  const Destinations& DestinationsFor(const EvictionReason& reason, WarmingUp warming_up) const;
+  std::optional<Hold> CheckScheduler(const cluster::Pod& pod) const;
   GainRule GainRuleFor(const cluster::Pod& pod, const cluster::PodSpec& spec,
                        std::span<const EvictionReason> reasons) const;
   scheduler::Victim TimingOf(const Decision& decision) const;
   std::optional<Hold> CheckQuotas(const Decision& decision) const;
   std::optional<Hold> CheckReplacement(const ReplicaCounts& counts,
                                        std::span<const EvictionReason> reasons,
-                                       Decision& decision) const;
+                                       const cluster::NodeSet& among, Decision& decision) const;
+  // Unset where steering has nothing to say, and only prediction can decide.
+  std::optional<Verdict> Aim(std::span<const cluster::PodSpec* const> specs,
+                             std::span<const EvictionReason> reasons, cluster::NodeSet among,
+                             Decision decision) const;
   std::optional<Hold> Predict(const scheduler::Incoming& incoming,
                               std::span<const EvictionReason> reasons, Decision& decision) const;
 
@@ -65,8 +75,9 @@ class Evaluator {
   cluster::NodeSet visible_;
   std::optional<Hold> outage_;
   Detail detail_ = Detail::kInWords;
-  // By profile, and by whether the move is for balance. They hold for one instant.
-  mutable std::map<std::pair<const Profile*, bool>, Destinations> destinations_;
+  bool wants_steering_ = facts_.settings.steer;
+  // They hold for one instant.
+  mutable std::map<std::pair<const Profile*, WarmingUp>, Destinations> destinations_;
   mutable Time destinations_time_;
 };
 

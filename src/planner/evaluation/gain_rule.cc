@@ -115,6 +115,34 @@ void GainRule::KeepPromising(cluster::NodeSet& nodes) const {
   nodes -= hopeless;
 }
 
+cluster::NodeSet GainRule::GainsAmong(cluster::NodeSet nodes) const {
+  KeepPromising(nodes);
+  const std::vector<cluster::NodeId> members = nodes.Members();
+  const std::vector<LandingVerdict> verdicts = Judge(members);
+  for (size_t i = 0; i < members.size(); ++i) {
+    if (!verdicts[i].gain) nodes.Remove(members[i]);
+  }
+  return nodes;
+}
+
+void GainRule::KeepBest(std::vector<cluster::NodeId>& nodes) const {
+  std::vector<int64_t> readings(nodes.size());
+  for (auto cost = costs_.begin(); cost != costs_.end() && nodes.size() > 1;) {
+    std::vector<int64_t> sums(nodes.size());
+    for (const Measure measure = cost->measure; cost != costs_.end() && cost->measure == measure;
+         ++cost) {
+      cost->read(nodes, readings);
+      for (size_t i = 0; i < sums.size(); ++i) sums[i] += readings[i];
+    }
+    const int64_t least = std::ranges::min(sums);
+    size_t kept = 0;
+    for (size_t i = 0; i < sums.size(); ++i) {
+      if (sums[i] == least) nodes[kept++] = nodes[i];
+    }
+    nodes.resize(kept);
+  }
+}
+
 bool GainRule::WatchesHardRules() const {
   return std::ranges::any_of(costs_, [](const strategies::PlacementCost& cost) {
     return cost.measure == Measure::kRequiredAffinity || cost.measure == Measure::kHardSpread;

@@ -35,6 +35,10 @@ class GainRule {
   std::vector<LandingVerdict> Judge(std::span<const cluster::NodeId> landings) const;
   // Takes out of `nodes` some on which no sought measure can fall.
   void KeepPromising(cluster::NodeSet& nodes) const;
+  // The members of `nodes` on which a landing is a gain.
+  cluster::NodeSet GainsAmong(cluster::NodeSet nodes) const;
+  // Keeps the nodes that are best by the first measure, of those the best by the next, and so on.
+  void KeepBest(std::vector<cluster::NodeId>& nodes) const;
   // Some hard rule could be broken by a landing that the scheduler allows.
   bool WatchesHardRules() const;
 

@@ -19,10 +19,7 @@ inline std::vector<LandingVerdict> JudgeLandings(const GainRule& gain_rule,
 // One for each member, in node order.
 inline std::vector<LandingVerdict> JudgeNodes(const GainRule& gain_rule,
                                               const cluster::NodeSet& set) {
-  std::vector<cluster::NodeId> nodes(set.Count());
-  auto next = nodes.begin();
-  set.ForEach([&](cluster::NodeId node) { *next++ = node; });
-  return gain_rule.Judge(nodes);
+  return gain_rule.Judge(set.Members());
 }
 
 }  // namespace rebalancer::planner

@@ -99,18 +99,27 @@ Choice Choose(const Evaluator& evaluator, const cluster::Workload& workload,
 
 void RespectReservations(const Evaluator& evaluator, const Ledger& ledger, Choice& choice) {
   if (ledger.stand_ins().empty() || !choice.decision || !choice.decision->forecast) return;
-  const Decision& reserved = *choice.decision;
+  Decision& reserved = *choice.decision;
   cluster::Trial trial(evaluator.scheduler().cluster());
   for (const auto& [id, stand_in] : ledger.stand_ins()) {
     if (stand_in != nullptr) trial.SetPresence(*stand_in, cluster::Presence::kGone);
   }
+  cluster::NodeSet targets = cluster::NodeSet::None(evaluator.context().cluster.nodes().size());
+  for (const cluster::NodeId node : reserved.targets) targets.Add(node);
   const ReplicaCounts counts = ReplicaCounts::Of(*reserved.pod->workload, evaluator.context().now);
-  Verdict verdict = evaluator.Evaluate(*reserved.pod, counts, {&reserved.reason, 1});
+  Verdict verdict = evaluator.Evaluate(*reserved.pod, counts, {&reserved.reason, 1}, &targets);
   Decision* real = std::get_if<Decision>(&verdict);
+  if (real != nullptr && real->steer) {
+    std::erase_if(reserved.targets, [&](cluster::NodeId node) {
+      return std::ranges::count(real->targets, node) == 0;
+    });
+    reserved.likeliest = reserved.targets.front();
+    return;
+  }
   const auto leaves_room = [&](const scheduler::Landing& landing) {
     return reserved.forecast->likely.feasibility.nodes().Contains(landing.node);
   };
-  if (real != nullptr && real->forecast &&
+  if (real != nullptr && real->forecast && !reserved.steer &&
       std::ranges::all_of(real->forecast->likely.landings, leaves_room)) {
     choice.decision = std::move(*real);
     return;

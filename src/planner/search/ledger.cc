@@ -28,12 +28,32 @@ void Ledger::Update(CommandId id, const CommandReport& report) {
   Count(entry, 1);
   if (report.hold_pod) held_pods_.insert_or_assign(entry.pod->uid, *report.hold_pod);
   if (report.hold_workload) held_workloads_.insert_or_assign(entry.workload, *report.hold_workload);
-  if (!report.replacement_uid.empty()) replacements_.insert(report.replacement_uid);
+  if (!report.replacement_uid.empty())
+    replacements_.insert(entry.replacement_uid = report.replacement_uid);
 
   if (report.progress == Progress::kLate) {
     if (entry.to != nullptr && !stand_ins_.contains(id)) stand_ins_[id] = AddStandIn(entry);
   } else if (const auto kept = stand_ins_.extract(id); kept && kept.mapped() != nullptr) {
     cluster_->SetState(*kept.mapped(), {.identity = kept.mapped()->identity});
+  }
+}
+
+void Ledger::Retarget(CommandId id, cluster::NodeId node) {
+  entries_[static_cast<size_t>(id)].to = cluster_->nodes()[node].name;
+  const auto kept = stand_ins_.find(id);
+  if (kept == stand_ins_.end() || kept->second == nullptr) return;
+  cluster::PodState state = kept->second->state();
+  state.node = node;
+  cluster_->SetState(*kept->second, state);
+}
+
+void Ledger::HideWaitingReplacements() {
+  for (const auto& [id, stand_in] : stand_ins_) {
+    if (stand_in == nullptr) continue;
+    for (const cluster::Pod* pod : stand_in->workload->pods) {
+      if (pod->unscheduled() && pod->record->uid == (*this)[id].replacement_uid)
+        cluster_->SetState(*pod, {.identity = pod->identity});
+    }
   }
 }
 

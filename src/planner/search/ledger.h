@@ -24,6 +24,7 @@ class Ledger {
     Name to;  // Null where no landing is expected.
     Replacement replacement = Replacement::kNone;
     Progress progress = Progress::kUnderWay;
+    std::string replacement_uid;  // Once it has been seen.
 
     bool counts() const {
       return progress != Progress::kPutOff && progress != Progress::kWithdrawn;
@@ -40,6 +41,10 @@ class Ledger {
 
   CommandId Open(Entry entry);
   void Update(CommandId id, const CommandReport& report);
+  // Keeps the command's room on another node.
+  void Retarget(CommandId id, cluster::NodeId node);
+  // A replacement that waits would take room a second time, beside its stand-in.
+  void HideWaitingReplacements();
   // Erases the latest entry, which was only tried out.
   void DropLast();
   const Entry& operator[](CommandId id) const { return entries_[static_cast<size_t>(id)]; }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "evaluation/evaluator.h"
@@ -25,7 +26,8 @@ struct Planner::State {
     const Candidates candidates = CandidatesOf(workload);
     if (candidates.empty()) return;
     Candidates::Urgency urgency = candidates.urgency();
-    urgency.tier = unsteered.Admit(evaluator->scheduler(), workload, urgency.tier);
+    const strategies::Tier tier = unsteered.Admit(evaluator->scheduler(), workload, urgency.tier);
+    if (!evaluator->Steers()) urgency.tier = tier;
     queue.Add(cluster->nodes(), workload, urgency);
   }
 
@@ -112,6 +114,7 @@ void Planner::Attach(cluster::Cluster& cluster) {
 }
 
 void Planner::PlaceWaitingPods() {
+  state_->ledger.HideWaitingReplacements();
   cluster::Trial trial(*state_->cluster);
   scheduler::PlaceWaitingPods(state_->evaluator->scheduler(), trial);
   trial.Keep();
@@ -159,6 +162,30 @@ void Planner::Report(CommandId id, const CommandReport& report) {
   }
   const cluster::Workload* workload = state.cluster->FindWorkload(entry.workload);
   if (was_open && workload != nullptr) state.LineUp(*workload);
+}
+
+Name Planner::Retarget(CommandId id, const cluster::PodRecord& replacement,
+                       std::span<const Name> nodes) {
+  State& state = *state_;
+  const cluster::NodeIndex& index = state.cluster->nodes();
+  if (state.settings.scheduler.Find(*replacement.spec->scheduler_name) == nullptr) return {};
+  state.ledger.HideWaitingReplacements();
+  const cluster::NodeSet feasible = [&] {
+    const cluster::Pod& pod = *state.cluster->FindPod(replacement);
+    cluster::Trial trial(*state.cluster);
+    trial.SetPresence(pod, cluster::Presence::kGone);
+    const auto kept = state.ledger.stand_ins().find(id);
+    if (kept != state.ledger.stand_ins().end() && kept->second != nullptr)
+      trial.SetPresence(*kept->second, cluster::Presence::kGone);
+    return state.evaluator->scheduler().Filter(scheduler::Incoming::Like(pod)).nodes();
+  }();
+  for (const Name& name : nodes) {
+    const cluster::NodeId node = index.Find(*name);
+    if (node == cluster::kNoNode || !feasible.Contains(node)) continue;
+    state.ledger.Retarget(id, node);
+    return name;
+  }
+  return {};
 }
 
 CommandId Planner::Adopt(const Move& move) {
@@ -220,28 +247,48 @@ Planner::Opinion Planner::OpinionOn(const cluster::Pod& pod) {
   return opinion;
 }
 
-Plan Planner::PlanAll() {
+void Planner::AssumePass(cluster::Trial& trial, std::vector<Move>& moves) {
   State& state = *state_;
+  while (HasWork()) {
+    for (const Decision& decision : state.Decide()) {
+      const Move& move = moves.emplace_back(Describe(decision, state.cluster->nodes()));
+      const CommandId id = state.Open(decision, move);
+      state.evaluator->Assume(decision, trial);
+      // Another pass must follow, whose holds replace those of this one.
+      state.evaluator->set_detail(Detail::kReasonOnly);
+      Report(id, {Progress::kEnded});
+    }
+  }
+}
+
+Plan Planner::PlanAll() {
   Plan plan;
   size_t moves_before = 0;
   do {
     moves_before = plan.moves.size();
     BeginPass();
-    while (HasWork()) {
-      for (const Decision& decision : state.Decide()) {
-        const Move& move = plan.moves.emplace_back(Describe(decision, state.cluster->nodes()));
-        const CommandId id = state.Open(decision, move);
-        cluster::Trial trial(*state.cluster);
-        state.evaluator->Assume(decision, trial);
-        trial.Keep();
-        // Another pass must follow, whose holds replace those of this one.
-        state.evaluator->set_detail(Detail::kReasonOnly);
-        Report(id, {Progress::kEnded});
-      }
-    }
+    cluster::Trial trial(*state_->cluster);
+    AssumePass(trial, plan.moves);
+    trial.Keep();
   } while (plan.moves.size() > moves_before);
   plan.held = Held();
   return plan;
+}
+
+size_t Planner::CountRepairsBySteering() {
+  State& state = *state_;
+  state.evaluator->PretendToSteer();
+  state.evaluator->set_detail(Detail::kReasonOnly);
+  for (const auto& [id, held] : state.held_by_workload)
+    state.LineUp(*state.cluster->FindWorkload(id));
+  if (!state.held_by_drain.empty())
+    std::ranges::copy(state.FindDrains(), std::back_inserter(state.drains));
+  std::vector<Move> moves;
+  cluster::Trial trial(*state.cluster);
+  AssumePass(trial, moves);
+  std::set<const cluster::PodRecord*> pods;
+  for (const Move& move : moves) pods.insert(move.pod.get());
+  return pods.size();
 }
 
 Plan MakePlan(cluster::Cluster& cluster, const Settings& settings,

@@ -19,7 +19,8 @@ std::optional<cluster::NodeId> RiskOfDuplicate(const Decision& decision,
                                                const cluster::NodeIndex& nodes) {
   constexpr double kNegligible = 0.05;
   const strategies::Measure measure = decision.reason.measure;
-  if (!decision.forecast || !IsBalancing(measure) || TierOf(measure) > strategies::Tier::kZones)
+  if (!decision.forecast || decision.steer || !IsBalancing(measure) ||
+      TierOf(measure) > strategies::Tier::kZones)
     return std::nullopt;
   const cluster::Census& replicas = decision.pod->workload->census;
   const int usable =
