@@ -3,7 +3,7 @@
 # Packing: empty the least used nodes, so that an autoscaler can remove them. A node is started on
 # only if all of its pods can go.
 #
-# This needs a scheduler that packs. The default one prefers empty nodes and would put the pods
+# This needs rebalancer.steer, or a scheduler that packs. The default one would put the pods
 # back, and `plan` then says so. `rebalancer verify` shows which kind you have.
 apiVersion: descheduler/v1alpha2
 kind: DeschedulerPolicy

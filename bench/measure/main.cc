@@ -30,6 +30,8 @@ struct Options {
   bool commands = false;
   std::string dump;
   bool serve = false;
+  bool run = false;
+  bool steer = false;
 };
 
 Recipe RecipeOf(const std::string& cluster, uint32_t seed) {
@@ -43,15 +45,17 @@ Recipe RecipeOf(const std::string& cluster, uint32_t seed) {
 
 void Measure(const Options& options, const std::string& cluster) {
   const Recipe recipe = RecipeOf(cluster, options.seed);
-  Stage stage(recipe);
+  const bool runs = options.run || recipe.shape == Shape::kStateless;
+  Stage stage(recipe, runs ? Controllers::kRun : Controllers::kOff);
   const Bench bench = {stage, cluster, options.repeats};
   if (options.serve) {
     std::cout << stage.kubeconfig_flag() << std::endl;
     std::cin.get();
     return;
   }
-  if (recipe.shape == Shape::kStateless) return TryRun(bench);
+  if (runs) return TryRun(bench, options.steer ? kSteered : kAtFullSpeed);
   const Cost plan = TryPlan(bench, "");
+  TryPlan(bench, kSteered);
   if (recipe.shape != Shape::kTypical) return;
   TryPlan(bench, "all-strategies");
   TryPlan(bench, "even-load");
@@ -77,6 +81,8 @@ int Main(int argc, char** argv) {
   app.add_flag("--commands", options.commands, "Also time every command, input and format");
   app.add_option("--dump", options.dump, "Only print the first cluster, as kubectl would")
       ->check(CLI::IsMember({"json", "yaml"}));
+  app.add_flag("--run", options.run, "Time real evictions on any shape");
+  app.add_flag("--steer", options.steer, "Steer those evictions");
   app.add_flag("--serve", options.serve, "Only serve each cluster, until a line is typed");
   CLI11_PARSE(app, argc, argv);
 

@@ -1,8 +1,8 @@
-#include <map>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include "measure/excess.h"
 #include "measure/trials.h"
 
 namespace rebalancer::bench {
@@ -21,28 +21,6 @@ Timed Download(Stage& stage, const std::string& encoding) {
 
 std::string SizeOf(const Timed& download) {
   return fmt::format("{:.0f} MB", std::stod(download.out) / 1e6);
-}
-
-// By the generator's own count, not by the product's summary.
-std::string ShareRemoved(Layout layout, const e2e::Json& moves) {
-  std::map<std::string, int> nodes;
-  for (const Node& node : layout.nodes) nodes.emplace(node.name, nodes.size());
-  std::map<std::string, Replica*> replicas;
-  for (Workload& workload : layout.workloads) {
-    for (Replica& replica : workload.replicas)
-      replicas[workload.ns + "/" + replica.name] = &replica;
-  }
-  const Excess before = RemovableExcess(layout);
-  for (const e2e::Json& move : moves)
-    replicas.at(move.at("pod"))->node = nodes.at(move.at("to").at(0));
-  const Excess after = RemovableExcess(layout);
-  const auto removed = [](int64_t was, int64_t is) { return 100 - 100.0 * is / was; };
-  return fmt::format(
-      "{:.1f}% of the excess ({:.1f}% in zones, {:.1f}% on nodes); of the {} left, {} are "
-      "duplicates of workloads that spread by zone alone",
-      removed(before.of_zones + before.of_nodes, after.of_zones + after.of_nodes),
-      removed(before.of_zones, after.of_zones), removed(before.of_nodes, after.of_nodes),
-      after.of_zones + after.of_nodes, after.of_nodes_under_zone_spread);
 }
 
 }  // namespace

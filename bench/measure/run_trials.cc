@@ -7,7 +7,8 @@
 
 #include "harness/files.h"
 #include "harness/kubelet.h"
-#include "harness/policy.h"
+#include "harness/steering.h"
+#include "measure/excess.h"
 #include "measure/trials.h"
 
 namespace rebalancer::bench {
@@ -53,8 +54,9 @@ void TryCycles(const Bench& bench) {
   TryCyclesWith(bench, "controller, dry run", "--dry-run");
 }
 
-void TryRun(const Bench& bench) {
+void TryRun(const Bench& bench, const std::string& policy) {
   e2e::ControlPlane& plane = bench.stage.plane();
+  if (policy == kSteered) e2e::InstallSteering(plane);
   e2e::Kubelet kubelet(plane.api());
   e2e::WaitUntil("the kubelets are watching", [&] { return !kubelet.WatchedPods().empty(); });
   // The controllers fill in defaults and statuses first.
@@ -69,8 +71,11 @@ void TryRun(const Bench& bench) {
   });
 
   plane.audit().Clear();
-  const std::string policy = e2e::ScratchFile("policy.yaml", e2e::BuiltInPolicyAtFullSpeed());
-  const Cost cost = TimeProgram({OurBinary(), "run", bench.stage.kubeconfig_flag(), "--policy-config-file=" + policy}).cost;
+  const std::vector<std::string> run = {
+      OurBinary(),       "run", "-o", "json", "--timeout=1h", bench.stage.kubeconfig_flag(),
+      PolicyFlag(policy)};
+  const Timed first = TimeProgram(run);
+  const e2e::Json report = e2e::Json::parse(first.out);
   const size_t moves = plane.audit().Evicted().size();
   std::map<std::string, int> calls;
   for (const e2e::AuditedRequest& request : plane.audit().Requests()) {
@@ -80,10 +85,15 @@ void TryRun(const Bench& bench) {
   std::vector<std::string> counts;
   counts.reserve(calls.size());
   for (const auto& [call, count] : calls) counts.push_back(fmt::format("{} {}", count, call));
+  const e2e::SteeredLandings steered = e2e::SteeredLandings::Of(report);
+  TimeProgram(run);
   bench.PrintRow(
-      "run", cost,
-      fmt::format("{} moves, {:.1f} a second; calls: {}", moves,
-                  static_cast<double>(moves) / cost.wall_seconds, fmt::join(counts, ", ")));
+      "run, " + policy, first.cost,
+      fmt::format("{} moves, {:.1f} a second, remove {}; {} of {} steered ones landed as planned; "
+                  "a second run made {}; calls: {}",
+                  moves, static_cast<double>(moves) / first.cost.wall_seconds,
+                  ShareRemoved(bench.stage.layout(), report.at("moves")), steered.as_planned,
+                  steered.moves, plane.audit().Evicted().size() - moves, fmt::join(counts, ", ")));
 }
 
 }  // namespace rebalancer::bench

@@ -47,9 +47,9 @@ void Fill(const e2e::Etcd& etcd, const Layout& layout) {
 
 }  // namespace
 
-Stage::Stage(const Recipe& recipe)
+Stage::Stage(const Recipe& recipe, Controllers controllers)
     : layout_(DrawLayout(recipe)),
-      plane_({.controllers_and_scheduler = recipe.shape == Shape::kStateless,
+      plane_({.controllers_and_scheduler = controllers == Controllers::kRun,
               .fill = [this](const e2e::Etcd& etcd) { Fill(etcd, layout_); }}) {
   // A cache that is still filling refuses a list with a selector.
   for (const api::KindInfo& info : api::AllKinds()) {

@@ -7,11 +7,14 @@
 
 namespace rebalancer::bench {
 
-// A real control plane that holds a generated cluster. Only Shape::kStateless gets controllers and
-// a scheduler. It is ready once every cache of the API server is filled.
+// With the scheduler.
+enum class Controllers : uint8_t { kOff, kRun };
+
+// A real control plane that holds a generated cluster. It is ready once every cache of the API
+// server is filled.
 class Stage {
  public:
-  explicit Stage(const Recipe& recipe);
+  Stage(const Recipe& recipe, Controllers controllers);
 
   // Has the API server collect its garbage, and waits while it is busy by itself.
   void AwaitRest();

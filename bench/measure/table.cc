@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "harness/files.h"
+#include "harness/policy.h"
 #include "harness/product.h"
 #include "measure/trials.h"
 
@@ -24,6 +26,11 @@ void Bench::PrintRow(const std::string& what, const std::optional<Cost>& cost,
 std::string OurBinary() { return e2e::Product().CommandFor({}).argv.front(); }
 
 std::string PolicyFlag(const std::string& name) {
+  if (name == kAtFullSpeed || name == kSteered) {
+    return "--policy-config-file=" +
+           e2e::ScratchFile("policy.yaml",
+                            e2e::BuiltInPolicyAtFullSpeed(name == kSteered ? "steer: true" : ""));
+  }
   return "--policy-config-file=" + e2e::SourcePath("bench/policies/" + name + ".yaml");
 }
 

@@ -18,9 +18,13 @@ struct Bench {
                 const std::string& result = "") const;
 };
 
+// The built-in policy without probation, and that with steering.
+inline constexpr const char* kAtFullSpeed = "no probation";
+inline constexpr const char* kSteered = "steered";
+
 void PrintHeading();
 std::string OurBinary();
-// A file under bench/policies.
+// A file under bench/policies, or kAtFullSpeed or kSteered.
 std::string PolicyFlag(const std::string& name);
 
 // `plan` and a bare download of the pod list, in turns. An empty policy is the built-in one.
@@ -30,8 +34,8 @@ void TryUpstream(const Bench& bench, const std::string& binary, const Cost& ours
 void TryGzip(const Bench& bench);
 // The controller's first and later cycles, while nothing changes.
 void TryCycles(const Bench& bench);
-// Real evictions; needs Shape::kStateless.
-void TryRun(const Bench& bench);
+// Real evictions; needs Controllers::kRun.
+void TryRun(const Bench& bench, const std::string& policy);
 // Every command that reads, through every input and in every format.
 void TryCommands(const Bench& bench);
 

@@ -4,6 +4,7 @@
 
 #include "harness/files.h"
 #include "harness/product.h"
+#include "harness/wait.h"
 
 namespace rebalancer::e2e {
 
@@ -14,15 +15,15 @@ std::string RunKubectl(ControlPlane& plane, std::vector<std::string> arguments) 
   return RunTool(arguments);
 }
 
-Access InstallSteering(Cluster& cluster) {
+Access InstallSteering(ControlPlane& plane) {
   for (const std::string directory : {"steering", "base", "start-first"})
-    RunKubectl(cluster, {"apply", "-k", SourcePath("manifests/" + directory)});
+    RunKubectl(plane, {"apply", "-k", SourcePath("manifests/" + directory)});
   WaitUntil("PodMoves are served",
-            [&] { return cluster.api().Try(kube::Method::kGet, kPodMovesPath) == 200; });
+            [&] { return plane.api().Try(kube::Method::kGet, kPodMovesPath) == 200; });
   // The authorizer learns of cluster roles in order, so a later one shows that it has these.
   static int barriers = 0;
-  cluster.AccessWithRules("after-steering-" + std::to_string(++barriers), Json::array());
-  return cluster.ServiceAccountAccess("kube-system", "rebalancer");
+  plane.AccessWithRules("after-steering-" + std::to_string(++barriers), Json::array());
+  return plane.ServiceAccountAccess("kube-system", "rebalancer");
 }
 
 SteeredLandings SteeredLandings::Of(const Json& run) {

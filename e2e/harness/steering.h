@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/cluster.h"
+#include "harness/control_plane.h"
 
 namespace rebalancer::e2e {
 
@@ -13,7 +13,7 @@ inline constexpr const char* kPodMovesPath = "/apis/rebalancer.io/v1alpha1/podmo
 std::string RunKubectl(ControlPlane& plane, std::vector<std::string> arguments);
 
 // Applies manifests/steering and the other roles, and returns the shipped account's access.
-Access InstallSteering(Cluster& cluster);
+Access InstallSteering(ControlPlane& plane);
 
 // Of the steered moves of a run.
 struct SteeredLandings {

@@ -82,6 +82,13 @@ TEST(SteeredMoves, AreSeenThroughAfterASignal) {
   EXPECT_THAT(world.pod_moves, IsEmpty());
 }
 
+TEST(SteeredMoves, AreSeenThroughPastTheTimeoutButNoneBegins) {
+  Stubborn world({"a", "b"});
+  world.conduct["a"].created_after = 12s;
+  EXPECT_THAT(world.Outcomes(1s), ElementsAre("Gain"));
+  EXPECT_THAT(world.HeldFor(), ElementsAre("OutOfTime"));
+}
+
 TEST(SteeredMoves, KeepNoPodWaitingOnAViewThatHasGoneStale) {
   Stubborn world;
   world.conduct["web"].gated = true;

@@ -17,6 +17,8 @@ using planner::HoldReason;
 constexpr Duration kTick = 50ms;
 // Well within the 30 seconds that a pod has between SIGTERM and SIGKILL.
 constexpr Duration kLongestWindUp = 8s;
+// Past --timeout, for a steered move whose victim is still stopping. Unsteered, it might be wasted.
+constexpr Duration kLongestOvertime = 60s;
 // How long we wait, with nothing else to do, for a budget that others have spent or for our victims
 // to free their room.
 constexpr auto kLongestIdleWait = 35s;
@@ -83,8 +85,7 @@ class Cycle {
       pods_wait_ = pods_wait_ || (change.new_pod != nullptr && !change.new_pod->bound);
       executor_.NoteChange(change);
     };
-    for (Duration wait = 0ms;
-         !finished_ && !environment_.IsCancelled() && environment_.Now() < deadline_;) {
+    for (Duration wait = 0ms; !finished_ && !environment_.IsCancelled() && HasTime();) {
       RETURN_IF_ERROR(gate_.KeepInTouch(executor_.TakeSetback()));
       if (const Status view = environment_.Sync(wait, deadline_, on_change); !view.ok())
         return absl::IsCancelled(view) ? absl::OkStatus() : view;
@@ -95,9 +96,16 @@ class Cycle {
       if (executor_.view_is_stale())
         return absl::UnavailableError(
             "an accepted eviction never showed in our view of the cluster");
-      wait = view_is_fresh ? Plan() : 0ms;
+      const bool in_overtime = environment_.Now() >= deadline_;
+      wait = !view_is_fresh ? 0ms : in_overtime ? kTick : Plan();
     }
     return absl::OkStatus();
+  }
+
+  bool HasTime() {
+    if (environment_.Now() < deadline_) return true;
+    executor_.BeginWindUp();
+    return executor_.IsSteering() && environment_.Now() < deadline_ + kLongestOvertime;
   }
 
   Status WindUp() {

@@ -196,6 +196,11 @@ bool Executor::IsIdle() const {
                               [](const Entry& entry) { return entry.move.state.awaited; });
 }
 
+bool Executor::IsSteering() const {
+  return std::ranges::any_of(
+      entries_, [](const Entry& entry) { return entry.move.state.pod_move_made.has_value(); });
+}
+
 Status Executor::WindUp() {
   ending_ = Clearance::kLastChance;
   for (Entry& entry : entries_) Drive(entry);

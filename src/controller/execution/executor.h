@@ -39,6 +39,7 @@ class Executor {
   bool MayStart() const;
   // The run need not stay for any move.
   bool IsIdle() const;
+  bool IsSteering() const;
   // Rises whenever a move starts or ends.
   uint64_t progress() const { return progress_; }
   // Whether there has been a back-off since the last call, which is worth storing at once.

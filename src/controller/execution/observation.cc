@@ -48,7 +48,8 @@ cluster::Shared<PodRecord> FindReplacement(const MovePods& pods, const Owner& ow
   if (others.empty()) return {};
   const auto progress = [&](const cluster::Pod* pod) {
     return std::tuple(!pod->record->finished(), ArrivalOf(*pod->record, owner, now),
-                      !pod->record->node_name->empty(), -pod->record->created.time_since_epoch());
+                      pod->record->FailedToBind(), !pod->record->node_name->empty(),
+                      -pod->record->created.time_since_epoch());
   };
   // A scale-out may bring others; the one that has come furthest stands for the replacement.
   if (pods.earlier) return std::ranges::max(others, {}, progress)->record;
