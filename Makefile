@@ -75,6 +75,11 @@ build-e2e_%:
 bench: build-bench_measure
 	$(WITH_CONTROL_PLANE) build/bench/bench_measure $(if $(UPSTREAM),--upstream='$(UPSTREAM)') $(BENCH)
 
+# The figures of docs/packing.md.
+packbench: all
+	scripts/install-packages.sh bench
+	bench/packing/packing.py build/rebalancer $(BENCH)
+
 microbench: build-bench_micro
 	build/bench/bench_micro $(BENCH)
 

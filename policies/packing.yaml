@@ -1,20 +1,18 @@
 # yaml-language-server: $schema=schema.json
 #
-# Packing: empty the least used nodes, so that an autoscaler can remove them. A node is started on
-# only if all of its pods can go.
-#
-# This needs rebalancer.steer, or a scheduler that packs. The default one would put the pods
-# back, and `plan` then says so. `rebalancer verify` shows which kind you have.
+# Packing: make room for Pending pods, and empty the nodes that are not needed, so that an
+# autoscaler or you can remove them. It needs `kubectl apply -k manifests/steering`.
 apiVersion: descheduler/v1alpha2
 kind: DeschedulerPolicy
 
 maxNoOfPodsToEvictTotal: 100
 
 rebalancer:
+  steer: true
   # Scratch space in memory or from a sidecar does not protect a pod.
   ignoreDisposableEmptyDirs: true
-  # Once `verify` agrees, name your scheduler here or with --scheduler-config:
-  # schedulerConfig: most-allocated
+  # Lets a Deployment's only replica move, without downtime. It needs manifests/start-first.
+  # startFirst: true
   #
   # To pack at night only:
   # timeWindows:
@@ -26,13 +24,17 @@ profiles:
   - name: DefaultEvictor
     args:
       minPodAge: 10m
-  - name: HighNodeUtilization
+  - name: MakeRoomForPendingPods
+  - name: ConsolidateNodes
     args:
-      # A node is underused when its pods request no more than this percentage of both.
-      thresholds:
-        cpu: 30
-        memory: 30
+      # The nodes that stay are filled up to this share of what they can hold.
+      targetThresholds: {cpu: 90, memory: 90}
+      # nodeSelector: pool=general   # The nodes that may go.
+      # minNodes: 3
+      # maxNodesPerRun: 5
+      # priceLabel: example.com/hourly-price
   plugins:
     balance:
       enabled:
-      - HighNodeUtilization
+      - MakeRoomForPendingPods
+      - ConsolidateNodes

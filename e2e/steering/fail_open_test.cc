@@ -2,7 +2,7 @@
 #include <atomic>
 
 #include "harness/fault_fixture.h"
-#include "steering/steered.h"
+#include "harness/steered_fixture.h"
 
 namespace rebalancer::e2e {
 namespace {

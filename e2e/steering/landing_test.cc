@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "harness/scheduler_configs.h"
-#include "steering/steered.h"
+#include "harness/steered_fixture.h"
 
 namespace rebalancer::e2e {
 namespace {

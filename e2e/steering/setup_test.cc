@@ -1,6 +1,6 @@
 // What is installed for steering, and what happens without it.
 #include "harness/files.h"
-#include "steering/steered.h"
+#include "harness/steered_fixture.h"
 
 namespace rebalancer::e2e {
 namespace {
@@ -50,6 +50,37 @@ TEST_F(Steered, TheAccountCanChangeNothingButANomination) {
   EXPECT_EQ(cluster().api().Try(kube::Method::kPatch, bound + "/status",
                                 {{"status", {{"message", "hi"}}}}),
             200);
+}
+
+TEST_F(Steered, TheAccountCanChangeNothingOfANodeButItsOwnTaint) {
+  cluster().Add(Node("n1").Taint("theirs"));
+  const Access& access = *product().access;
+  Api account(
+      {.url = *kube::ParseUrl(access.server), .tls = {.ca_pem = ReadFile(access.authority)}},
+      access.token);
+  const auto patch = [&](const Json& change) {
+    return account.Try(kube::Method::kPatch, "/api/v1/nodes/n1", change);
+  };
+  const auto taints = [](const std::vector<std::pair<std::string, std::string>>& list) {
+    Json change;
+    for (const auto& [key, effect] : list)
+      change["spec"]["taints"].push_back({{"key", key}, {"effect", effect}});
+    return change;
+  };
+  int tries = 0;
+  WaitUntil("the policy is in force", [&] {
+    return patch({{"metadata", {{"labels", {{"try", std::to_string(++tries)}}}}}}) == 422;
+  });
+
+  const std::string ours = "status-taint.cluster-autoscaler.kubernetes.io/rebalancer";
+  EXPECT_EQ(patch(taints({{"theirs", "NoSchedule"}, {ours, "NoSchedule"}})), 200);
+  EXPECT_EQ(patch(taints({{"theirs", "NoSchedule"}})), 200);
+  for (const Json& change :
+       {taints({{ours, "NoSchedule"}}), taints({{"theirs", "NoSchedule"}, {ours, "NoExecute"}}),
+        taints({{"theirs", "NoSchedule"}, {"other", "NoSchedule"}}),
+        R"({"spec": {"unschedulable": true}})"_json,
+        R"({"metadata": {"annotations": {"a": "b"}}})"_json})
+    EXPECT_EQ(patch(change), 422) << change;
 }
 
 TEST_F(Steered, WithAnyPartMissingOnlyPredictedMovesAreMade) {

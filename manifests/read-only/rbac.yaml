@@ -35,6 +35,10 @@ rules:
 - apiGroups: [storage.k8s.io]
   resources: [csinodes, volumeattachments]
   verbs: [get, list, watch]
+# For MakeRoomForPendingPods, to see whether an autoscaler is adding a node.
+- apiGroups: [""]
+  resources: [events]
+  verbs: [list]
 - apiGroups: [""]
   resources: [configmaps]
   resourceNames: [rebalancer-state]

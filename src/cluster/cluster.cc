@@ -192,8 +192,8 @@ std::vector<const Budget*> Cluster::BudgetsOf(const Pod& pod) const {
   return budgets;
 }
 
-Trial::~Trial() {
-  for (; !undo_.empty(); undo_.pop_back())
+void Trial::RollBackTo(size_t changes) {
+  for (; undo_.size() > changes; undo_.pop_back())
     cluster_.SetState(*undo_.back().first, undo_.back().second);
 }
 

@@ -71,6 +71,7 @@ bool Repels(const api::Taint& taint, const NodeRules& rules) {
 NodeIndex::NodeIndex(const Table<NodeRecord>& nodes) : caches_(std::make_unique<Caches>()) {
   NodeSet ready = NodeSet::None(nodes.size());
   NodeSet uncordoned = ready;
+  spare_ = ready;
   for (const auto& [key, record] : nodes) {
     const NodeId node = size();
     records_.push_back(&record);
@@ -180,10 +181,16 @@ const NodeIndex::Admission& NodeIndex::AdmissionOf(const NodeRules& rules) const
 
   NodeSet usable = *caches_->ready;
   ((usable &= selected) &= tolerated) &= *admission.open;
+  usable -= spare_;
   admission.selected = &Intern(std::move(selected));
   admission.tolerated = &Intern(std::move(tolerated));
   admission.usable = &Intern(std::move(usable));
   return admission;
+}
+
+void NodeIndex::SetSpare(NodeSet nodes) {
+  if (nodes != spare_) caches_->admissions.clear();
+  spare_ = std::move(nodes);
 }
 
 const NodeSet& NodeIndex::SelectedBy(const NodeRules& rules) const {

@@ -6,6 +6,9 @@
 #include <utility>
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
+
+#include "rebalancer/api/annotations.h"
 
 namespace rebalancer::cluster {
 namespace {
@@ -82,6 +85,17 @@ NodeRecord RecordNode(api::Node node, Pool<std::string>& names, Pool<api::NodeIm
                    std::ranges::any_of(record.taints, [](const api::Taint& taint) {
                      return std::ranges::count(kRemovalTaints, taint.key) > 0;
                    });
+  if (const auto fence = std::ranges::find(record.taints, kFenceTaint, &api::Taint::key);
+      fence != record.taints.end()) {
+    uint32_t seconds = 0;
+    record.fenced_until =
+        Time(std::chrono::seconds(absl::SimpleAtoi(fence->value, &seconds) ? seconds : 0));
+  }
+  for (const std::string_view key :
+       {api::annotation::kScaleDownDisabled, api::annotation::kDoNotDisrupt,
+        api::annotation::kDoNotConsolidate}) {
+    if (LabelOr(node.metadata.annotations, key, "") == "true") record.keep_annotation = key;
+  }
   return record;
 }
 

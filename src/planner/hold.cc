@@ -18,6 +18,8 @@ std::string_view NameOf(HoldReason reason) {
                                        "WouldComeBack",    "NoGain",
                                        "WouldBreakRule",   "Uncertain",
                                        "UnsettledNode",    "NodeCannotBeEmptied",
+                                       "RoomWouldNotHelp", "NoRoomCanBeMade",
+                                       "NodeIsComing",     "TooSoon",
                                        "BackedOff",        "Paused",
                                        "ClusterUnhealthy", "OutsideWindow",
                                        "EvictionRefused",  "OutOfTime"});

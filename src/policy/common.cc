@@ -22,13 +22,6 @@ std::string ReadName(const Value& value) {
   return name.value_or("");
 }
 
-api::LabelSelector ReadSelectorText(const Value& value) {
-  Result<api::LabelSelector> selector = api::ParseSelector(value.String().value_or(""));
-  if (selector.ok()) return *std::move(selector);
-  value.Error(MessageOf(selector.status()));
-  return {};
-}
-
 void Tolerate(const Value& mapping, const Names& keys) {
   for (const std::string_view key : keys) mapping[key];
 }

@@ -98,7 +98,7 @@ Protections ReadDefaultEvictor(const Value& args) {
   }
 
   // The fit itself is always checked, so nodeFit only switches the selector on.
-  api::LabelSelector destinations = ReadSelectorText(args["nodeSelector"]);
+  api::LabelSelector destinations = strategies::ReadSelectorText(args["nodeSelector"]);
   if (args["nodeFit"].Bool() == true) {
     protections.destination_selector = std::move(destinations);
   } else if (destinations != api::LabelSelector{}) {

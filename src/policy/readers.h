@@ -23,8 +23,6 @@ inline constexpr std::string_view kDefaultEvictor = "DefaultEvictor";
 std::optional<uint32_t> ReadCount(const Value& value, uint32_t min = 0);
 // Required and not empty.
 std::string ReadName(const Value& value);
-// In kubectl's `-l` grammar.
-api::LabelSelector ReadSelectorText(const Value& value);
 // Makes keys that we have no use for valid in `mapping`.
 void Tolerate(const Value& mapping, const Names& keys);
 // `; did you mean "X"?`, or nothing.

@@ -6,6 +6,7 @@
 
 #include "readers.h"
 #include "rebalancer/document/nearest_name.h"
+#include "rebalancer/strategies/arguments.h"
 
 namespace rebalancer::policy {
 namespace {
@@ -106,7 +107,7 @@ const Names& RestrainingKeys() {
 Policy ReadTopLevel(const Value& body) {
   Policy policy = {.metrics = ReadMetricsProviders(body)};
   planner::Settings& settings = policy.settings;
-  settings.node_selector = ReadSelectorText(body["nodeSelector"]);
+  settings.node_selector = strategies::ReadSelectorText(body["nodeSelector"]);
   settings.limits = {.per_node = ReadCount(body["maxNoOfPodsToEvictPerNode"]),
                      .per_namespace = ReadCount(body["maxNoOfPodsToEvictPerNamespace"]),
                      .total = ReadCount(body["maxNoOfPodsToEvictTotal"])};

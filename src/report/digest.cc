@@ -7,6 +7,8 @@
 
 #include <fmt/format.h>
 
+#include "formats.h"
+
 namespace rebalancer::report {
 namespace {
 
@@ -78,7 +80,8 @@ std::vector<Shortage> FindShortages(const analysis::Balance& balance,
 }
 
 std::vector<std::string> NoticesOf(const analysis::CycleReport& cycle) {
-  std::vector<std::string> notices = cycle.notices;
+  std::vector<std::string> notices = SummarizePacking(cycle);
+  notices.insert(notices.end(), cycle.notices.begin(), cycle.notices.end());
   if (cycle.origin.forbidden.empty()) return notices;
   std::vector<std::string_view> resources;
   resources.reserve(cycle.origin.forbidden.size());

@@ -14,6 +14,11 @@ void DescribeHold(const planner::Hold& hold, Tree& tree);
 // Does nothing for null.
 void DescribeAftermath(const analysis::Aftermath* aftermath, Tree& tree);
 
+// These two do nothing without ConsolidateNodes or MakeRoomForPendingPods.
+void DescribePacking(const Digest& digest, Tree& tree);
+void PrintPacking(const Digest& digest, const Style& style, std::ostream& out);
+std::vector<std::string> SummarizePacking(const analysis::CycleReport& cycle);
+
 void PrintPlan(const Digest& digest, const Style& style, std::ostream& out);
 void PrintSummary(const Digest& digest, const Style& style, std::ostream& out);
 void PrintRisks(const Digest& digest, const Style& style, std::ostream& out);

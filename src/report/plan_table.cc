@@ -161,6 +161,7 @@ void PrintPlan(const Digest& digest, const Style& style, std::ostream& out) {
   PrintSummary(digest, style, out);
   PrintMovedWorkloads(digest, style, out);
   PrintMoves(digest, style, out);
+  PrintPacking(digest, style, out);
   PrintHeld(digest, style, out);
   PrintRisks(digest, style, out);
 }

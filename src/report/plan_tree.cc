@@ -106,6 +106,7 @@ void DescribePlan(const Digest& digest, Tree& tree) {
     DescribeMove(plan.moves[i], tree);
     if (cycle.results) DescribeResult((*cycle.results)[i], tree);
   });
+  DescribePacking(digest, tree);
   tree.Objects("held", plan.held, [&](const planner::HeldPod& held) {
     tree.Field("pod", held.pod->FullName());
     tree.Field("workload", held.workload.text());

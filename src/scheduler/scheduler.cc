@@ -33,13 +33,17 @@ constexpr std::array<PluginRow, 11> kPluginRows = {{
     {Plugin::kInterPodAffinity, FilterInterPodAffinity, ScoreInterPodAffinity},
 }};
 
-Feasibility RunFilters(const Cycle& cycle, const ResourceVerdicts& resources) {
+Feasibility RunFilters(const Cycle& cycle, const ResourceVerdicts& resources,
+                       Waiver waiver = Waiver::kNone) {
   Feasibility feasibility(cycle.nodes.all());
   for (const PluginRow& row : kPluginRows) {
     if (!cycle.profile[row.plugin].filters) continue;
-    if (row.filter != nullptr) {
+    if (row.plugin == Plugin::kTaintToleration && waiver == Waiver::kTransientTaints) {
+      feasibility.KeepOnly(cycle.nodes.ToleratedInTheEndBy(*cycle.spec.node_rules),
+                           Rejection::kTaint);
+    } else if (row.filter != nullptr) {
       row.filter(cycle, feasibility);
-    } else {
+    } else if (waiver != Waiver::kRoom) {
       feasibility.KeepOnly(resources.fitting, Rejection::kResources);
     }
   }
@@ -136,9 +140,9 @@ std::optional<Unknown> Scheduler::WhyUnpredictable(const Incoming& incoming, Pha
   return WhyVolumesAreUnpredictable(cluster_, *incoming.pod->record);
 }
 
-Feasibility Scheduler::Filter(const Incoming& incoming) const {
+Feasibility Scheduler::Filter(const Incoming& incoming, Waiver waiver) const {
   const Cycle cycle = CycleOf(incoming);
-  return RunFilters(cycle, caches_->resources.For(cycle));
+  return RunFilters(cycle, caches_->resources.For(cycle), waiver);
 }
 
 Prediction Scheduler::Predict(const Incoming& incoming) const {

@@ -39,6 +39,13 @@ api::LabelSelector ReadLabelSelector(const document::Value& value) {
   return selector;
 }
 
+api::LabelSelector ReadSelectorText(const document::Value& value) {
+  Result<api::LabelSelector> selector = api::ParseSelector(value.String().value_or(""));
+  if (selector.ok()) return *std::move(selector);
+  value.Error(MessageOf(selector.status()));
+  return {};
+}
+
 void ReadNamespaces(const document::Value& args, Scope& scope) {
   const document::Value namespaces = args["namespaces"];
   scope.included_namespaces = namespaces["include"].Strings();

@@ -29,7 +29,6 @@ void AddCostAsCarrier(const cluster::AffinityRule& rule, std::vector<PlacementCo
 
 void AddCostsAsTarget(const cluster::AffinityRule& rule, NodeId origin,
                       std::vector<PlacementCost>& costs) {
-  if (rule.carriers.Total(Counting::kLive) == 0) return;
   DomainCounts carriers = rule.carriers.By(*rule.topology, Counting::kLive);
   if (rule.pull == cluster::Pull::kAntiAffinity) {
     costs.push_back(Pairs(rule, std::move(carriers)));
@@ -112,17 +111,41 @@ bool CountsFor(const cluster::Pod& pod, const cluster::PodGroup& group) {
   return !pod.workload->traits->runs_to_completion && pod.identity->IsIn(group);
 }
 
+PlacementCost SharedDomains(Measure measure, const cluster::Pod& pod,
+                            const cluster::Topology& topology) {
+  return {measure, [others = pod.workload->ReplicasOf(pod).By(topology, cluster::Counting::kLive)](
+                       cluster::NodeId node) { return others.Beside(node); }};
+}
+
 void AddDeclaredCosts(const cluster::Cluster& cluster, const cluster::Pod& pod,
                       std::vector<PlacementCost>& costs) {
   AddCostsOfNodeRules(cluster.nodes(), pod, costs);
-  for (const cluster::AffinityRule* rule : pod.rules->affinity) AddCostAsCarrier(*rule, costs);
+  const auto mark = [&](const auto& rule, const cluster::Topology& topology,
+                        const cluster::PodGroup& counted) {
+    costs.back().counts_duplicates =
+        rule.strictness == cluster::Strictness::kPreferred &&
+        topology.key == cluster::kHostnameKey && pod.identity->IsIn(counted) &&
+        counted.census.Total(Counting::kLive) == pod.workload->census.Total(Counting::kLive);
+  };
+  const auto mark_affinity = [&](const cluster::AffinityRule& rule) {
+    if (rule.pull == cluster::Pull::kAntiAffinity && rule.targets_carriers)
+      mark(rule, *rule.topology, *rule.targets);
+  };
+  for (const cluster::AffinityRule* rule : pod.rules->affinity) {
+    AddCostAsCarrier(*rule, costs);
+    mark_affinity(*rule);
+  }
   for (const cluster::PodGroup* group : pod.identity->groups) {
     if (!CountsFor(pod, *group)) continue;
-    for (const cluster::AffinityRule* rule : group->affinity_rules)
+    for (const cluster::AffinityRule* rule : group->affinity_rules) {
+      if (rule->carriers.Total(Counting::kLive) == 0) continue;
       AddCostsAsTarget(*rule, pod.node, costs);
+      mark_affinity(*rule);
+    }
     for (const cluster::SpreadRule* rule : group->spread_rules) {
-      if (rule->live_carriers > 0 || std::ranges::count(pod.rules->spread, rule) > 0)
-        costs.push_back(SpreadExcess(*rule));
+      if (rule->live_carriers == 0 && std::ranges::count(pod.rules->spread, rule) == 0) continue;
+      costs.push_back(SpreadExcess(*rule));
+      mark(*rule, *rule->eligible->topology, *rule->counted);
     }
   }
 }

@@ -21,9 +21,6 @@ class HighNodeUtilization : public Strategy {
 
   void Survey(const Context& context) override { meter_.Attach(context.cluster); }
 
-  void Propose(const Context& /*context*/, const cluster::Workload& /*workload*/,
-               std::vector<Proposal>& /*proposals*/) const override {}
-
   void AddCosts(const Context& /*context*/, const cluster::Pod& pod,
                 std::vector<PlacementCost>& costs) const override {
     if (!Drains(pod)) return;

@@ -26,6 +26,7 @@ constexpr std::array<MeasureInfo, kMeasureCount> kMeasures = {{
     {Tier::kNodes, "the spread over nodes"},
     {Tier::kUtilization, "the load of overused nodes"},
     {Tier::kUtilization, "the packing of underused nodes"},
+    {Tier::kUtilization, "the room for a Pending pod"},
 }};
 
 }  // namespace

@@ -17,6 +17,8 @@ namespace rebalancer::strategies {
   ROW(RemovePodsViolatingNodeTaints, kDeschedule) \
   ROW(LowNodeUtilization, kBalance) \
   ROW(HighNodeUtilization, kBalance) \
+  ROW(ConsolidateNodes, kBalance) \
+  ROW(MakeRoomForPendingPods, kBalance) \
   ROW(PodLifeTime, kDeschedule) \
   ROW(RemoveFailedPods, kDeschedule) \
   ROW(RemovePodsHavingTooManyRestarts, kDeschedule)

@@ -34,6 +34,7 @@ class RemoveDuplicates : public Strategy {
                 std::vector<PlacementCost>& costs) const override {
     if (!Covers(*pod.workload)) return;
     costs.push_back(SharedDomains(Measure::kNodeSharing, pod, context.cluster.nodes().ByNode()));
+    costs.back().counts_duplicates = true;
   }
 
  private:

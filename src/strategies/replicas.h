@@ -2,16 +2,10 @@
 
 #include <utility>
 
+#include "rebalancer/strategies/declared_rules.h"
 #include "rebalancer/strategies/strategy.h"
 
 namespace rebalancer::strategies {
-
-// Counts the pairs of the pod's replicas that share a domain.
-inline PlacementCost SharedDomains(Measure measure, const cluster::Pod& pod,
-                                   const cluster::Topology& topology) {
-  return {measure, [others = pod.workload->ReplicasOf(pod).By(topology, cluster::Counting::kLive)](
-                       cluster::NodeId node) { return others.Beside(node); }};
-}
 
 // Calls `visit` for each live pod with its replicas' counts, by domain and in all, and with whether
 // those are other replicas than the last pod's.

@@ -41,7 +41,7 @@ class SimulatedCluster::Process final : public controller::Environment, controll
       : Environment({world.settings, world.pacing}, metrics),
         world_(world),
         store_(world.Stored()),
-        cluster_(*store_),
+        cluster_(std::in_place, *store_),
         paused_(world.paused) {
     memory = world.StoredState();
     world.changes_.clear();
@@ -50,8 +50,8 @@ class SimulatedCluster::Process final : public controller::Environment, controll
   Instant Now() const override { return world_.now; }
   bool IsCancelled() const override { return world_.cancelled; }
   void BeginWindUp() override {}
-  cluster::Cluster& cluster() override { return cluster_; }
-  uint64_t generation() const override { return 1; }
+  cluster::Cluster& cluster() override { return *cluster_; }
+  uint64_t generation() const override { return generation_; }
   void ReopenWatches() override {}
   bool HoldsLease() const override { return true; }
   Status Recollect() override { return absl::OkStatus(); }
@@ -72,9 +72,13 @@ class SimulatedCluster::Process final : public controller::Environment, controll
       const cluster::StoreChange effect = change.type == api::ObjectChange::Type::kDeleted
                                               ? store_->Erase(change.object)
                                               : store_->Put(change.object);
-      CHECK(!effect.needs_rebuild);
+      if (effect.needs_rebuild) {
+        cluster_.emplace(*store_);
+        ++generation_;
+        continue;
+      }
       if (effect.old_pod == nullptr && effect.new_pod == nullptr) continue;
-      cluster_.Follow(effect);
+      cluster_->Follow(effect);
       observer(effect);
     }
     return absl::OkStatus();
@@ -158,6 +162,18 @@ class SimulatedCluster::Process final : public controller::Environment, controll
     });
   }
 
+  Status SetFence(const std::string& name, std::optional<Time> until) override {
+    return Write([&] {
+      std::erase_if(world_.node(name).taints,
+                    [](const api::Taint& taint) { return taint.key == cluster::kFenceTaint; });
+      if (until)
+        world_.Taint(name, std::string(cluster::kFenceTaint),
+                     std::to_string(until->time_since_epoch().count()));
+      world_.Publish(world_.node(name));
+      return absl::OkStatus();
+    });
+  }
+
   Status Write(const std::function<Status()>& write) {
     world_.on_step();
     RETURN_IF_ERROR(world_.on_write());
@@ -168,7 +184,8 @@ class SimulatedCluster::Process final : public controller::Environment, controll
 
   SimulatedCluster& world_;
   std::unique_ptr<cluster::Store> store_;
-  cluster::Cluster cluster_;
+  std::optional<cluster::Cluster> cluster_;
+  uint64_t generation_ = 1;
   bool paused_;
   std::optional<controller::Memory> stored_;
 };
@@ -227,6 +244,21 @@ int SimulatedCluster::ReleasedPods() const {
     return !pod.metadata.deletion_timestamp &&
            api::Find(pod.metadata.annotations, api::annotation::kReleased) != nullptr;
   });
+}
+
+Strings SimulatedCluster::FencedNodes() const {
+  Strings names;
+  for (const api::Node& node : nodes) {
+    if (std::ranges::count(node.taints, cluster::kFenceTaint, &api::Taint::key) > 0)
+      names.push_back(node.metadata.name);
+  }
+  return names;
+}
+
+void SimulatedCluster::AddPending(const App& app) {
+  PlaceNowhere(app);
+  lives_[pods.back().metadata.name] = {now};
+  Publish(pods.back());
 }
 
 void SimulatedCluster::Publish(api::Object object, api::ObjectChange::Type type) {
@@ -342,6 +374,7 @@ void SimulatedCluster::Schedule(api::Pod& pod) {
   const std::string node = ChooseNode(pod);
   if (!node.empty() && RefusesBinding(pod, node)) return;
   pod.spec.node_name = node;
+  if (node.empty() && !std::exchange(pod.status.nominated_node_name, "").empty()) Publish(pod);
   if (pod.spec.node_name.empty() && !pod.status.conditions.empty()) return;
   pod.status.conditions.clear();
   if (pod.spec.node_name.empty())

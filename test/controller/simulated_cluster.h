@@ -55,6 +55,9 @@ class SimulatedCluster : public Planning {
   std::vector<const api::Pod*> PodsOf(const std::string& app) const;  // Not the terminating ones.
   int ReadyOf(const std::string& app) const;
   int ReleasedPods() const;
+  Strings FencedNodes() const;
+  // One pod, unschedulable for an hour so far.
+  void AddPending(const App& app);
   controller::Memory StoredState() const { return *controller::ParseMemory(state); }
   void Delete(const std::string& pod);
   // Someone else's pod takes that much CPU on the node, until Leave.

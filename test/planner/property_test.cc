@@ -117,6 +117,15 @@ int Desired(const api::PodDisruptionBudget& budget, int replicas) {
   return budget.min_available ? amount : replicas - amount;
 }
 
+int64_t FreeCpu(World& world, const std::string& node, int percent = 100) {
+  int64_t free = api::Find(world.node(node).allocatable, "cpu")->milli * percent / 100;
+  for (const api::Pod& pod : world.pods) {
+    if (Runs(pod) && pod.spec.node_name == node)
+      free -= api::Find(pod.spec.containers[0].resources.requests, "cpu")->milli;
+  }
+  return free;
+}
+
 TEST(Property, TheRandomClustersExerciseEveryStrategy) {
   std::set<std::string> acted;
   ForEachSeed([&](Planning& world, unsigned) {
@@ -167,12 +176,7 @@ TEST(Property, NoMoveOverfillsANode) {
     for (const planner::Move& move : world.Plan().moves) {
       world.Apply(move);
       if (move.to.empty()) continue;
-      int64_t free = api::Find(world.node(*move.to[0]).allocatable, "cpu")->milli;
-      for (const api::Pod& pod : world.pods) {
-        if (Runs(pod) && pod.spec.node_name == *move.to[0])
-          free -= api::Find(pod.spec.containers[0].resources.requests, "cpu")->milli;
-      }
-      EXPECT_GE(free, 0) << move.pod->name;
+      EXPECT_GE(FreeCpu(world, *move.to[0]), 0) << move.pod->name;
     }
   });
 }
@@ -197,6 +201,105 @@ TEST(Property, NoBudgetIsBroken) {
       }
       world.Apply(move);
     }
+  });
+}
+
+// Each strategy that packs, alone.
+template <typename Check>
+void ForEachPacking(Check check) {
+  ForEachSeed([&](Planning& world, unsigned seed) {
+    if (!world.settings.steer) return;
+    world.settings.profiles.resize(1);
+    world.settings.profiles[0].strategies.clear();
+    world.protections().min_replicas = 1;
+    for (const char* strategy : {"ConsolidateNodes", "MakeRoomForPendingPods"}) {
+      SCOPED_TRACE(strategy);
+      Planning packed = world;
+      packed.Enable(strategy);
+      if (packed.settings.profiles[0].strategies[0].room_making)
+        packed.PlaceNowhere(
+            App("waits", "Pod").Requests(seed % 2 == 0 ? "7500m" : "15").Tolerate("hard"));
+      check(packed);
+    }
+  });
+}
+
+// By app: the pairs of replicas that share a zone, and whether all share a node.
+std::map<std::string, std::pair<int, bool>> Crowding(World& world) {
+  std::map<std::string, std::map<std::string, int>> by_zone;
+  std::map<std::string, std::set<std::string>> nodes;
+  std::map<std::string, std::pair<int, bool>> crowding;
+  for (const api::Pod& pod : world.pods) {
+    if (!Runs(pod)) continue;
+    const std::string& app = *api::Find(pod.metadata.labels, "app");
+    const std::string* zone = api::Find(world.node(pod.spec.node_name).metadata.labels, kZone);
+    const bool has_siblings = !nodes[app].empty();
+    nodes[app].insert(pod.spec.node_name);
+    crowding[app] = {crowding[app].first + by_zone[app][zone != nullptr ? *zone : ""]++,
+                     has_siblings && nodes[app].size() == 1};
+  }
+  return crowding;
+}
+
+TEST(Property, NoStepOfAPackingOverfillsANodeOrCostsAvailability) {
+  std::map<std::string, int> moves;
+  ForEachPacking([&](Planning& world) {
+    const planner::Plan plan = world.Plan();
+    std::set<std::string> moved;
+    for (const planner::Move& move : plan.moves) {
+      SCOPED_TRACE(move.pod->name);
+      ++moves[move.strategy];
+      EXPECT_TRUE(moved.insert(move.pod->name).second);
+      const auto faults = HardFaults(world);
+      const auto crowding = Crowding(world);
+      world.Apply(move);
+      for (const auto& [rule, count] : HardFaults(world)) EXPECT_LE(count, faults.at(rule)) << rule;
+      for (const auto& [app, now] : Crowding(world)) {
+        EXPECT_LE(now.first, crowding.at(app).first) << app;
+        EXPECT_LE(now.second, crowding.at(app).second) << app;
+      }
+      EXPECT_GE(FreeCpu(world, *move.to[0], move.strategy == "ConsolidateNodes" ? 90 : 100), 0);
+    }
+    for (const auto& [name, verdict] : plan.packing.nodes) {
+      for (const api::Pod& pod : world.pods)
+        EXPECT_FALSE(!verdict.hold && Runs(pod) && pod.spec.node_name == name &&
+                     OwnerKindOf(pod) != "DaemonSet")
+            << name;
+    }
+    for (const auto& [name, verdict] : plan.packing.pending_pods) {
+      if (verdict.hold) continue;
+      EXPECT_GE(
+          FreeCpu(world, *verdict.node),
+          api::Find(world.pod("waits-0").spec.containers[0].resources.requests, "cpu")->milli);
+    }
+  });
+  EXPECT_GT(moves["ConsolidateNodes"], 100);
+  EXPECT_GT(moves["MakeRoomForPendingPods"], 20);
+}
+
+TEST(Property, PlanningAgainAfterAPackingGivesNoMoves) {
+  ForEachPacking([](Planning& world) {
+    world.Rebalance();
+    EXPECT_THAT(world.Moves(), testing::IsEmpty());
+  });
+}
+
+// A node that has just been given a pod is freed only by the next run, so it may take a few.
+TEST(Property, ConsolidationAndTheOtherStrategiesComeToRest) {
+  ForEachSeed([](Planning& world, unsigned) {
+    if (!world.settings.steer) return;
+    world.Enable("ConsolidateNodes");
+    std::set<std::string> freed;
+    for (int run = 0; run < 4; ++run) {
+      for (const planner::Move& move : world.Plan().moves) {
+        if (move.for_packing) freed.insert(*move.from);
+        EXPECT_FALSE(!move.to.empty() && freed.contains(*move.to[0]))
+            << move.strategy << " moves " << move.pod->name << " to " << *move.to[0] << " steered "
+            << move.steered << " run " << run;
+        world.Apply(move);
+      }
+    }
+    EXPECT_THAT(world.Moves(), testing::IsEmpty());
   });
 }
 

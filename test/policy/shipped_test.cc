@@ -40,7 +40,7 @@ bool MeetsSchema(const std::string& yaml) {
 }
 
 TEST(ShippedPolicies, LoadWithoutWarningsAndKeepTheProtections) {
-  ASSERT_EQ(ShippedPolicies().size(), 5U);
+  ASSERT_EQ(ShippedPolicies().size(), 7U);
   for (const auto& [name, text] : ShippedPolicies()) {
     SCOPED_TRACE(name);
     const Policy policy = Loaded(text);

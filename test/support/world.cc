@@ -190,6 +190,13 @@ void World::Place(const App& app, const std::vector<int>& layout) {
   }
 }
 
+void World::PlaceNowhere(const App& app, Time since) {
+  Place(app, {1});
+  pods.back().spec.node_name.clear();
+  pods.back().status = {
+      .conditions = {{"PodScheduled", api::ConditionStatus::kFalse, "Unschedulable", since}}};
+}
+
 void World::Occupy(const std::string& node, const std::string& cpu) {
   Place(App("bare" + std::to_string(pods.size()), "Pod").Requests(cpu), {1});
   pods.back().spec.node_name = node;

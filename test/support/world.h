@@ -56,6 +56,8 @@ struct World {
   void AddNodes(int count, const std::string& zone = "a");
   // Adds the owner, and that many pods on each node.
   void Place(const App& app, const std::vector<int>& layout);
+  // Adds one pod that has been unschedulable since then.
+  void PlaceNowhere(const App& app, Time since = kNow - 1h);
   // Takes up CPU with a bare pod.
   void Occupy(const std::string& node, const std::string& cpu);
   // Adds a budget named after the app, and leaves its amounts to the caller.

@@ -20,6 +20,9 @@ inline constexpr std::string_view kSafeToEvict = "cluster-autoscaler.kubernetes.
 inline constexpr std::string_view kSafeLocalVolumes =
     "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes";
 inline constexpr std::string_view kDoNotDisrupt = "karpenter.sh/do-not-disrupt";
+inline constexpr std::string_view kScaleDownDisabled =
+    "cluster-autoscaler.kubernetes.io/scale-down-disabled";
+inline constexpr std::string_view kDoNotConsolidate = "karpenter.sh/do-not-consolidate";
 inline constexpr std::string_view kBindCompleted = "pv.kubernetes.io/bind-completed";
 inline constexpr std::string_view kStartFirst = "rebalancer.io/start-first";
 inline constexpr std::string_view kReleased = "rebalancer.io/released";
@@ -35,6 +38,8 @@ inline constexpr std::array kAll = {kEvict,
                                     kSafeToEvict,
                                     kSafeLocalVolumes,
                                     kDoNotDisrupt,
+                                    kScaleDownDisabled,
+                                    kDoNotConsolidate,
                                     kBindCompleted,
                                     kStartFirst,
                                     kReleased,

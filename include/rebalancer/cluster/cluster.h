@@ -40,6 +40,8 @@ class Cluster {
   // A pod that the store does not have. It starts as kGone.
   const Pod& AddPod(Shared<PodRecord> record);
 
+  void SetSpareNodes(NodeSet nodes) { nodes_.SetSpare(std::move(nodes)); }
+
   // Keeps a spec that no stored pod has, for PodState::admitted.
   const PodSpec& Intern(PodSpec spec) const { return *made_up_specs_.Intern(std::move(spec)); }
   // No pod has been moved or added in this view alone.
@@ -96,11 +98,13 @@ class Trial {
   explicit Trial(Cluster& cluster) : cluster_(cluster) {}
   Trial(const Trial&) = delete;
   Trial& operator=(const Trial&) = delete;
-  ~Trial();
+  ~Trial() { RollBackTo(0); }
 
   void SetState(const Pod& pod, PodState state);
   void SetPresence(const Pod& pod, Presence presence);
   void Keep() { undo_.clear(); }
+  size_t changes() const { return undo_.size(); }
+  void RollBackTo(size_t changes);
 
  private:
   Cluster& cluster_;

@@ -49,10 +49,14 @@ class NodeIndex {
   const NodeSet& ToleratedInTheEndBy(const NodeRules& rules) const;
   // Not cordoned, or the pod tolerates that.
   const NodeSet& OpenTo(const NodeRules& rules) const;
-  // Selected, tolerated, open and Ready.
+  // Selected, tolerated, open and Ready, and not spare.
   const NodeSet& UsableBy(const NodeRules& rules) const;
   // The summed weights of the matching terms, by node.
   std::vector<int32_t> Preference(std::span<const api::PreferredNodeTerm> terms) const;
+
+  // Nodes that are to be given back, and so are left out of every even share.
+  const NodeSet& spare() const { return spare_; }
+  void SetSpare(NodeSet nodes);
 
   // Null when no node has the image.
   const ImageSpread* FindImage(std::string_view name) const;
@@ -67,6 +71,7 @@ class NodeIndex {
 
   std::vector<const NodeRecord*> records_;
   std::vector<NodeId> tainted_;
+  NodeSet spare_;
   std::unique_ptr<Caches> caches_;
 };
 

@@ -14,6 +14,11 @@ namespace rebalancer::cluster {
 inline constexpr std::string_view kOsKey = "kubernetes.io/os";
 inline constexpr std::string_view kArchitectureKey = "kubernetes.io/arch";
 
+// Our NoSchedule taint on a node that we clear. Its value is the Unix time at which it lapses.
+// cluster-autoscaler leaves taints with this prefix out of its templates for new nodes.
+inline constexpr std::string_view kFenceTaint =
+    "status-taint.cluster-autoscaler.kubernetes.io/rebalancer";
+
 // A condition of a node that is, or may be, a fault.
 struct NodeProblem {
   std::string condition;
@@ -40,6 +45,8 @@ struct NodeRecord {
   bool ready = false;
   bool cordoned = false;
   bool leaving = false;  // It is being deleted, or an autoscaler has marked it for removal.
+  std::optional<Time> fenced_until;
+  std::string_view keep_annotation;  // The one that tells an autoscaler not to remove it, if any.
 
   bool operator==(const NodeRecord&) const = default;
 };

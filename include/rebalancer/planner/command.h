@@ -29,7 +29,28 @@ struct Steer {
   bool operator==(const Steer&) const = default;
 };
 
-using Request = std::variant<Eviction, PodPatch, Steer>;
+// Keeps new pods off the node that the step's pod leaves.
+struct Fence {
+  Time until;
+};
+
+// A dry run of the eviction of another pod, without which the step would be in vain.
+struct TryEviction {
+  cluster::Shared<cluster::PodRecord> pod;
+};
+
+using Request = std::variant<Eviction, PodPatch, Steer, Fence, TryEviction>;
+
+// What fenced nodes need now, in this order.
+struct FenceChores {
+  struct Nomination {
+    cluster::Shared<cluster::PodRecord> pod;
+    Name node;
+  };
+
+  std::vector<Nomination> nominate;  // Pods that room has been made for.
+  std::vector<Name> lift;
+};
 
 enum class Replacement : uint8_t {
   kPredicted,

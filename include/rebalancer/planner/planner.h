@@ -49,6 +49,14 @@ class Planner {
   // The limit that one more eviction of this pod would pass.
   std::optional<Hold> CheckLimits(const cluster::PodRecord& pod) const;
 
+  // Ask now and then, and once more after Finish.
+  FenceChores TendFences();
+  // Room has been made for a pod that does not have it yet.
+  bool AwaitsHandOver() const;
+  // Gives up the nodes that are not clear yet.
+  void Finish();
+  const PackingVerdicts& packing() const;
+
   // The pods that were proposed and stay, as of their workload's last turn. In name order.
   std::vector<HeldPod> Held() const;
 

@@ -54,6 +54,9 @@ struct Unknown {
 // A pod that is nominated for a node is only filtered.
 enum class Phases : uint8_t { kFilter, kFilterAndScore };
 
+// What to overlook, to learn where a pod could go once that has changed.
+enum class Waiver : uint8_t { kNone, kRoom, kTransientTaints };
+
 // A model of kube-scheduler on the current state of one Cluster.
 class Scheduler {
  public:
@@ -66,7 +69,7 @@ class Scheduler {
   std::optional<Unknown> WhyUnpredictable(const Incoming& incoming,
                                           Phases phases = Phases::kFilterAndScore) const;
 
-  Feasibility Filter(const Incoming& incoming) const;
+  Feasibility Filter(const Incoming& incoming, Waiver waiver = Waiver::kNone) const;
   Prediction Predict(const Incoming& incoming) const;
   // As if the scheduler scored all of `nodes`. In node order.
   std::vector<NodeScores> Score(const Incoming& incoming, const cluster::NodeSet& nodes) const;

@@ -18,6 +18,8 @@ enum class SelectorKind : uint8_t { kLabel, kNode };
 std::vector<api::Requirement> ReadRequirements(const document::Value& list,
                                                SelectorKind kind = SelectorKind::kLabel);
 api::LabelSelector ReadLabelSelector(const document::Value& value);
+// As kubectl takes it: "pool=spot,zone in (a,b)".
+api::LabelSelector ReadSelectorText(const document::Value& value);
 
 // `namespaces`, with `include` or `exclude`.
 void ReadNamespaces(const document::Value& args, Scope& scope);

@@ -18,4 +18,8 @@ Measure MeasureOf(const cluster::SpreadRule& rule);
 // Job pods come and go, so a rule is not judged by them.
 bool CountsFor(const cluster::Pod& pod, const cluster::PodGroup& group);
 
+// Counts the pairs of the pod's replicas that share a domain.
+PlacementCost SharedDomains(Measure measure, const cluster::Pod& pod,
+                            const cluster::Topology& topology);
+
 }  // namespace rebalancer::strategies

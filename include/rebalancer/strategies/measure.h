@@ -32,8 +32,9 @@ enum class Measure : uint8_t {
   kNodeSharing,
   kOverusedNodes,
   kUnderusedNodes,
+  kPendingPods,
 };
-inline constexpr size_t kMeasureCount = static_cast<size_t>(Measure::kUnderusedNodes) + 1;
+inline constexpr size_t kMeasureCount = static_cast<size_t>(Measure::kPendingPods) + 1;
 
 Tier TierOf(Measure measure);
 
@@ -56,6 +57,8 @@ struct PlacementCost {
         }) {}
 
   Measure measure;
+  // It counts only the pod's own replicas on a node, so packing may raise it to an even share.
+  bool counts_duplicates = false;
   // If set, no other node costs less than the pod's own. It spares reading the others.
   const cluster::NodeSet* falls_only_on;
   // Of many nodes in one call, since thousands of landings can tie.

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -39,8 +40,8 @@ class Strategy {
   virtual void Survey(const Context& /*context*/) {}
 
   // Adds live or finished pods of `workload`, best in the order of workload.pods.
-  virtual void Propose(const Context& context, const cluster::Workload& workload,
-                       std::vector<Proposal>& proposals) const = 0;
+  virtual void Propose(const Context& /*context*/, const cluster::Workload& /*workload*/,
+                       std::vector<Proposal>& /*proposals*/) const {}
 
   // Its own measure, if that is not among the declared rules. `pod` has been lifted out of the
   // cluster; pod.node is where it was.
@@ -71,6 +72,20 @@ struct Scope {
 // Which way a strategy pushes pods, which the scheduler may work against.
 enum class Tendency : uint8_t { kNeither, kSpreads, kPacks };
 
+struct Consolidation {
+  std::map<std::string, double> target_percents = {{"cpu", 90}, {"memory", 90}};
+  api::LabelSelector nodes;  // Those that may go.
+  int64_t min_nodes = 0;     // Of those.
+  std::optional<int64_t> max_nodes_per_run;
+  std::string price_label;
+  Duration keep_empty_for = std::chrono::minutes(15);
+};
+
+struct RoomMaking {
+  Duration min_pending_time = std::chrono::minutes(2);
+  int64_t max_moves_per_pod = 30;
+};
+
 // A strategy with its arguments, as a policy gives it.
 struct StrategyConfig {
   std::string name;
@@ -82,8 +97,13 @@ struct StrategyConfig {
   // What must be fetched into Usage for it.
   bool needs_kubernetes_metrics = false;
   std::optional<std::string> prometheus_query;
-  std::function<std::unique_ptr<Strategy>()> make;
+  std::function<std::unique_ptr<Strategy>()> make = [] { return std::make_unique<Strategy>(); };
 
+  // These propose nothing: the planner works out all of their moves together.
+  std::optional<Consolidation> consolidation;
+  std::optional<RoomMaking> room_making;
+
+  bool packs() const { return consolidation || room_making; }
   bool measures_usage() const { return needs_kubernetes_metrics || prometheus_query; }
 };
 

@@ -97,7 +97,7 @@ spec:
   - name: has-the-steering-role
     expression: >-
       !request.userInfo.username.startsWith('system:node:') &&
-      authorizer.group('rebalancer.io').resource('podmoves').check('nominate-only').allowed() &&
+      authorizer.group('rebalancer.io').resource('podmoves').check('be-confined').allowed() &&
       !authorizer.group('rebalancer.io').resource('podmoves').check('any-other-verb').allowed()
   validations:
   - expression: "!has(oldObject.spec.nodeName)"
@@ -117,4 +117,41 @@ metadata:
   name: rebalancer-nominate-only
 spec:
   policyName: rebalancer-nominate-only
+  validationActions: [Deny]
+---
+# The right to patch nodes would also allow cordoning them, or changing their labels.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: rebalancer-own-taint-only
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+    - {apiGroups: [""], apiVersions: [v1], operations: [UPDATE], resources: [nodes]}
+  matchConditions:
+  - name: has-the-steering-role
+    expression: >-
+      !request.userInfo.username.startsWith('system:node:') &&
+      authorizer.group('rebalancer.io').resource('podmoves').check('be-confined').allowed() &&
+      !authorizer.group('rebalancer.io').resource('podmoves').check('any-other-verb').allowed()
+  variables:
+  - name: othersTaints
+    expression: >-
+      [dyn(object.spec), dyn(oldObject.spec)].map(spec, !has(spec.taints) ? [] : spec.taints.filter(t,
+      t.key != 'status-taint.cluster-autoscaler.kubernetes.io/rebalancer' || t.effect != 'NoSchedule'))
+  validations:
+  - expression: >-
+      variables.othersTaints[0] == variables.othersTaints[1] &&
+      [[dyn(object.spec), dyn(oldObject.spec)], [dyn(oldObject.spec), dyn(object.spec)],
+      [dyn(object.metadata), dyn(oldObject.metadata)], [dyn(oldObject.metadata), dyn(object.metadata)]].all(p,
+      p[0].all(key, key in ['taints', 'managedFields'] || (key in p[1] && p[0][key] == p[1][key])))
+    message: rebalancer may change only its own taint
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: rebalancer-own-taint-only
+spec:
+  policyName: rebalancer-own-taint-only
   validationActions: [Deny]

@@ -32,6 +32,10 @@
 - apiGroups: [storage.k8s.io]
   resources: [csinodes, volumeattachments]
   verbs: [get, list, watch]
+# For MakeRoomForPendingPods, to see whether an autoscaler is adding a node.
+- apiGroups: [""]
+  resources: [events]
+  verbs: [list]
 - apiGroups: [""]
   resources: [configmaps]
   resourceNames: [rebalancer-state]

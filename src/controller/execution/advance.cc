@@ -146,7 +146,9 @@ class Machine {
   // True if there is more to send.
   bool OnAnswerToBeginning(const EvictionResult& answer) {
     using enum EvictionOutcome;
-    if (answer.outcome != kAccepted && state_.pod_move_made && IsToSendSteer()) {
+    const bool was_sent = state_.pod_move_made && IsToSendSteer();
+    if (answer.outcome != kAccepted &&
+        (was_sent || std::holds_alternative<planner::Fence>(step_.begin[state_.answered]))) {
       // That is not the pod's fault. It is decided afresh, and unsteered if the trouble lasts.
       Emit(effect::Throttled{now_ + 1s});
       PutOffUntil(now_ + 1s);

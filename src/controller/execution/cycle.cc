@@ -15,6 +15,7 @@ using planner::Hold;
 using planner::HoldReason;
 
 constexpr Duration kTick = 50ms;
+constexpr Duration kTendingInterval = 500ms;
 // Well within the 30 seconds that a pod has between SIGTERM and SIGKILL.
 constexpr Duration kLongestWindUp = 8s;
 // Past --timeout, for a steered move whose victim is still stopping. Unsteered, it might be wasted.
@@ -49,6 +50,7 @@ class Cycle {
   Status Run(const Reporter& on_report) {
     Attach();
     executor_.Recover();
+    TendFences();
     BeginPass();
     Status status = Loop();
     const bool cut_short = !status.ok() || !finished_;
@@ -57,6 +59,7 @@ class Cycle {
     status.Update(WindUp());
     if (cut_short) HoldTheRest(timed_out);
     report_.plan.held = planner_.Held();
+    report_.plan.packing = planner_.packing();
     report_.after = report_.plan.moves.empty() ? report_.before
                                                : analysis::MeasureBalance(environment_.cluster());
     NoteRepairs();
@@ -96,10 +99,17 @@ class Cycle {
       if (executor_.view_is_stale())
         return absl::UnavailableError(
             "an accepted eviction never showed in our view of the cluster");
+      if (environment_.Now() >= next_tending_) TendFences();
       const bool in_overtime = environment_.Now() >= deadline_;
       wait = !view_is_fresh ? 0ms : in_overtime ? kTick : Plan();
     }
     return absl::OkStatus();
+  }
+
+  void TendFences() {
+    if (std::exchange(pods_wait_, false)) planner_.PlaceWaitingPods();
+    executor_.TendFences();
+    next_tending_ = environment_.Now() + kTendingInterval;
   }
 
   bool HasTime() {
@@ -119,14 +129,18 @@ class Cycle {
     };
     while (advance() && environment_.Sync(kTick, end, [](const auto&) {}).ok()) continue;
     Attach();
-    return executor_.WindUp();
+    const Status status = executor_.WindUp();
+    planner_.Finish();
+    if (environment_.HoldsLease()) TendFences();
+    return status;
   }
 
   // Takes the planner one step on. Returns how long to wait for news before the next.
   Duration Plan() {
     if (!executor_.MayStart()) return kTick;
     if (!planner_.HasWork()) {
-      finished_ = !Reconsider();
+      const bool goes_on = Reconsider();
+      finished_ = !goes_on && !planner_.AwaitsHandOver();
       return planner_.HasWork() || (executor_.IsIdle() && !pass_.ended) ? 0ms : kTick;
     }
     if (std::exchange(pods_wait_, false)) planner_.PlaceWaitingPods();
@@ -184,7 +198,8 @@ class Cycle {
     std::set<cluster::WorkloadId> repaired;
     for (size_t i = 0; i < report_.plan.moves.size(); ++i) {
       const planner::Move& move = report_.plan.moves[i];
-      if (IsBalancing(move.measure) && (*report_.results)[i].outcome == analysis::Outcome::kGain)
+      if (IsBalancing(move.measure) && !move.for_packing &&
+          (*report_.results)[i].outcome == analysis::Outcome::kGain)
         repaired.insert(move.workload);
     }
     std::set<cluster::WorkloadId> unfinished;
@@ -224,6 +239,7 @@ class Cycle {
   uint64_t generation_ = 0;
   Pass pass_;
   Instant idle_since_ = environment_.Now();
+  Instant next_tending_;
   size_t victims_gone_ = 0;
   bool pods_wait_ = false;
   bool finished_ = false;

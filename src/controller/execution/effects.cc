@@ -44,13 +44,17 @@ void Executor::NoteSteeredLanding(const Entry& entry, bool missed) {
 
 void Executor::Apply(Entry& entry, const effect::Send& effect) {
   const planner::Move& move = entry.move.step.move;
-  const auto* steer = std::get_if<planner::Steer>(&effect.request);
-  if (steer == nullptr) {
+  const auto answer = [](const Status& status) {
+    return kube::EvictionResult{status.ok() ? kube::EvictionOutcome::kAccepted
+                                            : kube::EvictionOutcome::kNotSent};
+  };
+  if (const auto* steer = std::get_if<planner::Steer>(&effect.request)) {
+    entry.answer = answer(steerer_.Begin(move, *steer));
+  } else if (const auto* fence = std::get_if<planner::Fence>(&effect.request)) {
+    entry.answer = answer(steerer_.Fence(*move.from, fence->until));
+  } else {
     entry.answer = gate_.Send(move, effect.request);
-    return;
   }
-  using enum kube::EvictionOutcome;
-  entry.answer = {steerer_.Begin(move, *steer).ok() ? kAccepted : kNotSent};
 }
 
 void Executor::Apply(Entry& entry, const effect::Store&) {

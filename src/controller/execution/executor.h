@@ -29,6 +29,8 @@ class Executor {
   bool Advance();
   // As each change comes in, since a landing is judged on the cluster as it was at the binding.
   void NoteChange(const cluster::StoreChange& change);
+  // Lifts the fences that have served, and hands over the room that has been made.
+  void TendFences() { steerer_.Do(planner_.TendFences()); }
   // From now on moves are undone or left to the next run. Advance until it is idle, if there is
   // time.
   void BeginWindUp() { ending_ = Clearance::kRunEnds; }

@@ -78,6 +78,16 @@ std::optional<planner::Hold> Gate::CheckNeeds(const cluster::PodRecord& pod) {
 kube::EvictionResult Gate::Send(const planner::Move& move, const planner::Request& request) {
   if (const auto* eviction = std::get_if<planner::Eviction>(&request))
     return Evict(move, *eviction);
+  if (const auto* other = std::get_if<planner::TryEviction>(&request)) {
+    planner::Move tried = move;
+    tried.pod = other->pod;
+    kube::EvictionResult answer = Evict(tried, planner::Eviction::kDryRun);
+    if (answer.outcome == EvictionOutcome::kGone || answer.outcome == EvictionOutcome::kUidConflict)
+      return {EvictionOutcome::kAccepted};
+    answer.message =
+        fmt::format("for {}, which must leave too: {}", other->pod->FullName(), answer.message);
+    return answer;
+  }
   const Status patched = environment_.Patch(std::get<planner::PodPatch>(request));
   return {OutcomeOfPatch(patched), MessageOf(patched)};
 }

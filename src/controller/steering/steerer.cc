@@ -29,10 +29,31 @@ Status Steerer::Begin(const planner::Move& move, const planner::Steer& steer) {
   Status status = may_nominate_ ? absl::OkStatus() : environment_.steering().CheckRights();
   may_nominate_ = status.ok();
   if (status.ok()) status = environment_.steering().CreatePodMove(move, steer).status();
-  if (status.ok()) {
-    failing_since_.reset();
-    return status;
+  if (status.ok()) failing_since_.reset();
+  return NoteAttempt(std::move(status));
+}
+
+Status Steerer::Fence(const std::string& node, Time until) {
+  const Status fenced = NoteAttempt(environment_.steering().SetFence(node, until));
+  LOG_IF(INFO, fenced.ok()) << fmt::format(R"("Keeping new pods off a node" node={:?} until={:?})",
+                                           node, FormatTime(until));
+  return fenced;
+}
+
+void Steerer::Do(const planner::FenceChores& chores) {
+  for (const auto& [pod, node] : chores.nominate) Nominate(*pod, *node);
+  for (const planner::Name& node : chores.lift) {
+    if (unliftable_.contains(*node)) continue;
+    const Status lifted = environment_.steering().SetFence(*node, std::nullopt);
+    if (absl::IsFailedPrecondition(lifted)) unliftable_.insert(*node);
+    LOG_IF(INFO, lifted.ok()) << fmt::format(R"("Opened a node again" node={:?})", *node);
+    LOG_IF(WARNING, !lifted.ok()) << fmt::format(
+        R"("Could not open a node again" node={:?} err={:?})", *node, MessageOf(lifted));
   }
+}
+
+Status Steerer::NoteAttempt(Status status) {
+  if (status.ok()) return status;
   failing_since_ = failing_since_.value_or(environment_.Now());
   if (absl::IsFailedPrecondition(status) ||
       environment_.Now() > *failing_since_ + kLongestWaitForProof)

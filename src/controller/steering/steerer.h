@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 
 #include "execution/environment.h"
@@ -22,12 +23,16 @@ class Steerer {
   void Renew(const planner::Move& move, const planner::Steer& steer, const std::string& pod);
   void Nominate(const cluster::PodRecord& pod, const std::string& node);
   void End(const planner::Move& move);
+  Status Fence(const std::string& node, Time until);
+  void Do(const planner::FenceChores& chores);
 
  private:
   void TurnOff(const Status& why);
+  Status NoteAttempt(Status status);
 
   Environment& environment_;
   planner::Circumstances& circumstances_;
+  std::set<std::string> unliftable_;
   bool may_nominate_ = false;
   std::optional<Instant> failing_since_;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 #include <string>
 
 #include "rebalancer/base/status.h"
@@ -28,6 +29,8 @@ class SteeringApi {
   // Asks the server, not our view. False if there is no such pod.
   virtual Result<bool> FailedToBind(const std::string& ns, const std::string& pod) = 0;
   virtual Status Nominate(const cluster::PodRecord& pod, const std::string& node) = 0;
+  // Sets our taint on the node, or without a time takes it away.
+  virtual Status SetFence(const std::string& node, std::optional<Time> until) = 0;
 };
 
 }  // namespace rebalancer::controller

@@ -159,4 +159,39 @@ Status SteeringClient::Nominate(const cluster::PodRecord& pod, const std::string
       .status();
 }
 
+// A merge patch would replace the whole list. The test fails the patch if the list has changed.
+Status SteeringClient::SetFence(const std::string& node, std::optional<Time> until) {
+  ASSIGN_OR_RETURN(const api::Object found, client_.Get(api::Kind::kNode, "", node));
+  const std::vector<api::Taint>& taints = std::get<api::Node>(found).taints;
+  const auto ours = std::ranges::find(taints, cluster::kFenceTaint, &api::Taint::key);
+  if (!until && ours == taints.end()) return absl::OkStatus();
+  JsonWriter json;
+  const auto operation = [&](const char* name, std::string_view path) -> JsonWriter& {
+    return json.BeginObject().Field("op", name).Field("path", fmt::format("/spec/taints{}", path));
+  };
+  json.BeginArray();
+  if (ours != taints.end()) {
+    operation("test", fmt::format("/{}/key", ours - taints.begin()))
+        .Field("value", cluster::kFenceTaint)
+        .End();
+    operation("remove", fmt::format("/{}", ours - taints.begin())).End();
+  } else if (taints.empty()) {
+    operation("test", "").Key("value").Null().End();
+    operation("add", "").BeginArray("value").End().End();
+  }
+  if (until) {
+    operation("add", "/-")
+        .BeginObject("value")
+        .Field("key", cluster::kFenceTaint)
+        .Field("effect", "NoSchedule");
+    json.Field("value", std::to_string(until->time_since_epoch().count())).End().End();
+  }
+  const Status patched = Send({.method = kube::Method::kPatch,
+                               .path = kube::ResourcePath("v1", "nodes", "", node),
+                               .body = json.End().Text(),
+                               .content_type = "application/json-patch+json"})
+                             .status();
+  return absl::IsPermissionDenied(patched) ? NotGranted("patch nodes") : patched;
+}
+
 }  // namespace rebalancer::controller

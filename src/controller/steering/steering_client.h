@@ -17,6 +17,7 @@ class SteeringClient final : public SteeringApi {
   Status DeleteAllPodMoves() override;
   Result<bool> FailedToBind(const std::string& ns, const std::string& pod) override;
   Status Nominate(const cluster::PodRecord& pod, const std::string& node) override;
+  Status SetFence(const std::string& node, std::optional<Time> until) override;
 
  private:
   Result<document::Document> Send(kube::HttpRequest request);

@@ -13,6 +13,8 @@
 #include <fmt/format.h>
 #include <glog/logging.h>
 
+#include "sync/scale_ups.h"
+
 namespace rebalancer::controller {
 namespace {
 
@@ -179,11 +181,16 @@ Result<std::map<std::string, double>> QueryPrometheus(const kube::Access& access
 Result<strategies::Usage> ReadUsage(kube::ApiClient& client, const policy::Policy& policy) {
   strategies::Usage usage;
   bool needs_metrics_api = false;
+  bool makes_room = false;
   for (const planner::Profile& profile : policy.settings.profiles) {
     for (const strategies::StrategyConfig& strategy : profile.strategies) {
       needs_metrics_api = needs_metrics_api || strategy.needs_kubernetes_metrics;
+      makes_room = makes_room || strategy.room_making;
       if (strategy.prometheus_query) usage.samples.try_emplace(*strategy.prometheus_query);
     }
+  }
+  if (makes_room) {
+    ASSIGN_OR_RETURN(usage.awaiting_new_node, ReadScaleUps(client));
   }
   if (needs_metrics_api) {
     ASSIGN_OR_RETURN(usage.nodes, ReadMetricsApi(client, "nodes"));

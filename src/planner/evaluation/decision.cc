@@ -32,6 +32,7 @@ Move Describe(const Decision& decision, const cluster::NodeIndex& nodes) {
       .of_replacement = pod.replacement,
       .for_measured_usage = decision.reason.by->config->measures_usage(),
       .steered = decision.steer.has_value(),
+      .for_packing = decision.reason.by->config->packs(),
       .from = nodes[pod.node].name,
       .confidence = decision.confidence,
       .allowance = decision.allowance,
@@ -65,6 +66,7 @@ Step StepOf(const Decision& decision, const cluster::NodeIndex& nodes) {
                    !decision.forecast || decision.forecast->timing == scheduler::Victim::kGone,
                .owner = has_parent ? *workload.controller->parent : workload.owner};
   DefinitionOf(decision.method).write_requests(*decision.pod, step);
+  step.begin.insert(step.begin.begin(), decision.preparations.begin(), decision.preparations.end());
   if (decision.steer) {
     step.move.to = NamesOf(decision.targets, nodes);
     step.begin.insert(step.begin.end() - 1, *decision.steer);

@@ -42,6 +42,11 @@ struct Decision {
   // For a steered move, whose forecast has no landings: `likeliest`, then those that are as good.
   std::vector<cluster::NodeId> targets;
   std::optional<Steer> steer;
+  // For a packing strategy: every node that would do. Its caller picks the target.
+  cluster::NodeSet places;
+  std::vector<Request> preparations;  // Go before the method's own requests.
+
+  void AimAt(cluster::NodeId node) { targets = {likeliest = node}; }
 };
 
 Move Describe(const Decision& decision, const cluster::NodeIndex& nodes);

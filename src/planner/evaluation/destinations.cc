@@ -20,6 +20,7 @@ const char* Destinations::Fault(cluster::NodeId node) const {
   const cluster::NodeRecord& record = nodes_[node];
   if (!record.ready) return "is not Ready";
   if (record.leaving) return "is about to be removed";
+  if (record.fenced_until) return "is being kept clear";
   if (ready_by_ && record.ready_since > *ready_by_) return "has only just become Ready";
   if (selected_ != nullptr && !selected_->Contains(node))
     return "is outside DefaultEvictor's nodeSelector";

@@ -153,15 +153,17 @@ Prospects ProspectsOn(const Miss& miss, NodeSet nodes) {
   return prospects;
 }
 
+Hold GoesAgainst(strategies::Measure measure, HoldReason reason) {
+  return {reason, fmt::format("any better place goes against {}", Describe(measure)),
+          "relax that, or add room where it holds"};
+}
+
 Hold WhyNowhereBetter(const Miss& miss, const Prospects& feasible, HoldReason reason) {
   NodeSet others = miss.scheduler.cluster().nodes().all();
   others -= miss.forecast.likely.feasibility.nodes();
   const Prospects rejected = ProspectsOn(miss, std::move(others));
   if (!rejected.better.empty()) return WhyRejected(miss, rejected.better, reason, "better ");
-  if (feasible.obstacle) {
-    return {reason, fmt::format("any better place goes against {}", Describe(*feasible.obstacle)),
-            "relax that, or add room where it holds"};
-  }
+  if (feasible.obstacle) return GoesAgainst(*feasible.obstacle, reason);
   // A rule that the scheduler enforces also keeps those nodes from counting as better.
   if (!rejected.tempting.empty()) return WhyRejected(miss, rejected.tempting, reason, "better ");
   return {reason, "no node would be better", "add a node"};
@@ -188,12 +190,14 @@ Hold WhyNoBetter(const Miss& miss, NodeId landing, Detail detail) {
 }  // namespace
 
 Hold DiagnoseNoBetterNode(const Miss& miss, Detail detail) {
-  const Prospects feasible = ProspectsOn(miss, miss.forecast.likely.feasibility.nodes());
-  const HoldReason reason = feasible.obstacle ? HoldReason::kWouldBreakRule : HoldReason::kNoGain;
-  if (detail == Detail::kReasonOnly) return {reason};
+  NodeSet others = miss.forecast.likely.feasibility.nodes();
+  others.Remove(miss.incoming.pod->node);
+  const Prospects feasible = ProspectsOn(miss, std::move(others));
+  if (feasible.obstacle) return GoesAgainst(*feasible.obstacle, HoldReason::kWouldBreakRule);
+  if (detail == Detail::kReasonOnly) return {HoldReason::kNoGain};
   cluster::Trial trial(miss.scheduler.cluster());
   Depart(miss.scheduler, *miss.incoming.pod, miss.forecast.timing, trial);
-  return WhyNowhereBetter(miss, feasible, reason);
+  return WhyNowhereBetter(miss, feasible, HoldReason::kNoGain);
 }
 
 Hold Diagnose(const Miss& miss, Detail detail) {

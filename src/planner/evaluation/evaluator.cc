@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "eligibility/admission.h"
+#include "evaluation/spare_nodes.h"
 #include "evaluation/steering.h"
 #include "evaluation/verdicts.h"
 #include "methods/methods.h"
@@ -188,7 +189,21 @@ GainRule Evaluator::GainRuleFor(const cluster::Pod& pod, const cluster::PodSpec&
   }
   std::vector<Measure> sought;
   for (const EvictionReason& reason : reasons) sought.push_back(reason.measure);
-  return {std::move(costs), pod.node, sought};
+  if (!reasons.front().by->config->packs()) {
+    for (const ActiveStrategy& active : strategies_) {
+      if (const auto& options = active.config->consolidation)
+        DeferToConsolidation(facts_.cluster, *options, pod, costs);
+    }
+    return {std::move(costs), pod.node, sought};
+  }
+  // The caller keeps duplicates within an even share, and a Pending pod matters more than load.
+  std::erase_if(costs, [&](const strategies::PlacementCost& cost) {
+    return cost.counts_duplicates || cost.measure == Measure::kUnderusedNodes ||
+           (cost.measure == Measure::kOverusedNodes && sought.front() == Measure::kPendingPods);
+  });
+  costs.push_back(strategies::SharedDomains(Measure::kZoneSharing, pod,
+                                            facts_.cluster.nodes().TopologyOf(cluster::kZoneKey)));
+  return {std::move(costs), pod.node, sought, Standard::kNoHarm};
 }
 
 const Destinations& Evaluator::DestinationsFor(const EvictionReason& reason,
@@ -293,6 +308,7 @@ std::optional<Verdict> Evaluator::Aim(std::span<const cluster::PodSpec* const> s
   decision.steer = SteerFor(facts_.cluster, pod);
   if (!decision.steer) return std::nullopt;
   const Destinations& destinations = DestinationsFor(reasons.front(), WarmingUp::kAvoided);
+  const bool packs = reasons.front().by->config->packs();
   for (const cluster::PodSpec* spec : specs) {
     const scheduler::Incoming incoming = {&pod, spec, pod.identity};
     if (scheduler_.WhyUnpredictable(incoming, kFilter)) return std::nullopt;
@@ -301,7 +317,9 @@ std::optional<Verdict> Evaluator::Aim(std::span<const cluster::PodSpec* const> s
     if (forecast.preempts || !forecast.likely.fits()) return std::nullopt;
     forecast.likely.sampled = scheduler_.SamplesNodesFor(*spec);
     const GainRule& gain_rule = decision.gain_rule.emplace(GainRuleFor(pod, *spec, reasons));
-    const cluster::NodeSet gains = gain_rule.GainsAmong(forecast.likely.feasibility.nodes());
+    cluster::NodeSet wanted = forecast.likely.feasibility.nodes();
+    if (packs) (wanted &= among).Remove(pod.node);
+    const cluster::NodeSet gains = gain_rule.GainsAmong(std::move(wanted));
     if (gains.empty())
       return DiagnoseNoBetterNode({scheduler_, incoming, forecast, gain_rule, destinations},
                                   detail_);
@@ -313,9 +331,24 @@ std::optional<Verdict> Evaluator::Aim(std::span<const cluster::PodSpec* const> s
       return *std::move(hold);
   }
   decision.replacement = Replacement::kPredicted;
+  if (packs) {
+    decision.places = std::move(among);
+    return decision;
+  }
   decision.targets = RankTargets(scheduler_, decision, among);
   NoteLanding(decision.targets.front(), reasons, decision);
   return decision;
+}
+
+Hold Evaluator::WhyNotSteered(const cluster::Pod& pod) const {
+  if (auto why =
+          scheduler_.WhyUnpredictable(scheduler::Incoming::Like(pod), scheduler::Phases::kFilter))
+    return {HoldReason::kCannotTell, std::move(why->what), std::move(why->remedy)};
+  if (!SteerFor(facts_.cluster, pod))
+    return {HoldReason::kCannotTell,
+            "its replacement cannot be told by its name, so it cannot be steered",
+            "move it by hand"};
+  return {HoldReason::kWouldStayPending, "no other node can take it", "add room"};
 }
 
 std::optional<Hold> Evaluator::CheckReplacement(const ReplicaCounts& counts,
@@ -339,7 +372,8 @@ std::optional<Hold> Evaluator::CheckReplacement(const ReplicaCounts& counts,
   std::vector specs = {&pod.spec(), &recent, decision.spec};
   specs.erase(std::ranges::unique(specs).begin(), specs.end());
   std::optional<Hold> unsteerable;
-  if (Steers() && !NeedsNoLanding(pod, reasons)) {
+  const bool packs = reasons.front().by->config->packs();
+  if (packs || (Steers() && !NeedsNoLanding(pod, reasons))) {
     if (std::optional<Verdict> aimed = Aim(specs, reasons, among, decision)) {
       if (auto* steered = std::get_if<Decision>(&*aimed)) {
         decision = std::move(*steered);
@@ -349,6 +383,7 @@ std::optional<Hold> Evaluator::CheckReplacement(const ReplicaCounts& counts,
       if (unsteerable->reason == HoldReason::kNoGain) return unsteerable;
     }
   }
+  if (packs) return unsteerable ? *unsteerable : WhyNotSteered(pod);
   // The scheduler may still choose a node that we would not.
   if (auto hold = CheckScheduler(pod)) return unsteerable.value_or(*hold);
   for (const cluster::PodSpec* spec : specs) {
@@ -361,19 +396,27 @@ std::optional<Hold> Evaluator::CheckReplacement(const ReplicaCounts& counts,
   return std::nullopt;
 }
 
+Verdict Evaluator::Place(const cluster::Pod& pod, const ReplicaCounts& counts,
+                         std::span<const EvictionReason> reasons,
+                         const cluster::NodeSet& among) const {
+  Decision decision = {.pod = &pod, .reason = reasons.front(), .method = MethodFor(facts_, pod)};
+  if (pod.live() && pod.workload->HasOwner()) {
+    if (auto hold = CheckReplacement(counts, reasons, among, decision)) return *std::move(hold);
+  }
+  return decision;
+}
+
 Verdict Evaluator::Evaluate(const cluster::Pod& pod, const ReplicaCounts& counts,
                             std::span<const EvictionReason> reasons,
                             const cluster::NodeSet* among) const {
-  Decision decision = {.pod = &pod, .reason = reasons.front(), .method = MethodFor(facts_, pod)};
-  if (pod.live() && pod.workload->HasOwner()) {
-    if (auto hold = CheckReplacement(
-            counts, reasons, among != nullptr ? *among : facts_.cluster.nodes().all(), decision))
-      return *std::move(hold);
-  }
-  BudgetVerdict budget = CheckBudgets(facts_, pod, decision.method);
+  Verdict verdict =
+      Place(pod, counts, reasons, among != nullptr ? *among : facts_.cluster.nodes().all());
+  auto* decision = std::get_if<Decision>(&verdict);
+  if (decision == nullptr) return verdict;
+  BudgetVerdict budget = CheckBudgets(facts_, pod, decision->method);
   if (budget.hold) return *std::move(budget.hold);
-  decision.allowance = std::move(budget.allowance);
-  return decision;
+  decision->allowance = std::move(budget.allowance);
+  return verdict;
 }
 
 void Evaluator::Assume(const Decision& decision, cluster::Trial& trial) const {

@@ -35,6 +35,10 @@ class Evaluator {
                    std::span<const EvictionReason> reasons,
                    const cluster::NodeSet* among = nullptr) const;
 
+  // Evaluate, but for the budgets.
+  Verdict Place(const cluster::Pod& pod, const ReplicaCounts& counts,
+                std::span<const EvictionReason> reasons, const cluster::NodeSet& among) const;
+
   // Makes the move in the model: the likeliest landing, and Ready at once.
   void Assume(const Decision& decision, cluster::Trial& trial) const;
 
@@ -43,6 +47,7 @@ class Evaluator {
   void PretendToSteer() { wants_steering_ = true; }
   bool Steers() const { return wants_steering_ && !facts_.circumstances.steering_fault; }
 
+  const Facts& facts() const { return facts_; }
   strategies::Context context() const;
   bool IsReplacement(const cluster::Pod& pod) const;
   const scheduler::Scheduler& scheduler() const { return scheduler_; }
@@ -64,6 +69,7 @@ class Evaluator {
   std::optional<Verdict> Aim(std::span<const cluster::PodSpec* const> specs,
                              std::span<const EvictionReason> reasons, cluster::NodeSet among,
                              Decision decision) const;
+  Hold WhyNotSteered(const cluster::Pod& pod) const;
   std::optional<Hold> Predict(const scheduler::Incoming& incoming,
                               std::span<const EvictionReason> reasons, Decision& decision) const;
 

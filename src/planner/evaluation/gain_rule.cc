@@ -46,8 +46,8 @@ struct GainRule::Shift {
 };
 
 GainRule::GainRule(std::vector<strategies::PlacementCost> costs, cluster::NodeId origin,
-                   std::span<const Measure> sought)
-    : costs_(std::move(costs)), cleans_up_(sought.front() == Measure::kNone) {
+                   std::span<const Measure> sought, Standard standard)
+    : costs_(std::move(costs)), cleans_up_(sought.front() == Measure::kNone), standard_(standard) {
   for (const Measure measure : sought) sought_ |= BitOf(measure);
   std::ranges::stable_sort(costs_, {}, &strategies::PlacementCost::measure);
   for (const strategies::PlacementCost& cost : costs_)
@@ -55,6 +55,10 @@ GainRule::GainRule(std::vector<strategies::PlacementCost> costs, cluster::NodeId
 }
 
 LandingVerdict GainRule::VerdictOn(const Shift& shift) const {
+  if (standard_ == Standard::kNoHarm) {
+    const std::optional<Measure> worsens = FirstAmong(shift.breaks | shift.rises);
+    return {FirstAmong(sought_), worsens, worsens ? std::nullopt : FirstAmong(sought_)};
+  }
   const Measures changes = cleans_up_ ? 0 : shift.rises | shift.falls;
   const Measures deciding_tier = changes == 0 ? 0 : kPeers[std::countr_zero(changes)];
   LandingVerdict verdict = {
@@ -105,7 +109,7 @@ std::vector<LandingVerdict> GainRule::Judge(std::span<const cluster::NodeId> lan
 }
 
 void GainRule::KeepPromising(cluster::NodeSet& nodes) const {
-  if (cleans_up_) return;
+  if (cleans_up_ || standard_ == Standard::kNoHarm) return;
   cluster::NodeSet hopeless = nodes;
   for (const strategies::PlacementCost& cost : costs_) {
     if ((BitOf(cost.measure) & sought_) == 0) continue;

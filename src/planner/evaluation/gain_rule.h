@@ -23,13 +23,19 @@ struct LandingVerdict {
   }
 };
 
+enum class Standard : uint8_t {
+  kGain,
+  // The gain lies in several moves together, so a landing need only make no measure rise.
+  kNoHarm,
+};
+
 // The decision rule, for one pod: weighs a landing against the node that the pod leaves.
 class GainRule {
  public:
   // `sought` are the measures of the strategies that propose the pod, best first. With
   // Measure::kNone among them, any landing that breaks no hard rule is a gain.
   GainRule(std::vector<strategies::PlacementCost> costs, cluster::NodeId origin,
-           std::span<const strategies::Measure> sought);
+           std::span<const strategies::Measure> sought, Standard standard = Standard::kGain);
 
   LandingVerdict Judge(cluster::NodeId landing) const;
   std::vector<LandingVerdict> Judge(std::span<const cluster::NodeId> landings) const;
@@ -53,6 +59,7 @@ class GainRule {
   std::vector<int64_t> at_origin_;
   Measures sought_ = 0;
   bool cleans_up_;
+  Standard standard_;
 };
 
 }  // namespace rebalancer::planner

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "search/choice.h"
+#include "search/rehearsal.h"
 
 namespace rebalancer::planner {
 namespace {
@@ -21,19 +22,6 @@ std::vector<const cluster::Pod*> PodsToDrain(const cluster::Cluster& cluster, co
   });
   std::ranges::sort(pods, cluster::PodOrder(), &cluster::Pod::record);
   return pods;
-}
-
-Verdict JudgeDrained(const Evaluator& evaluator, const Drain& drain, const strategies::Scope& focus,
-                     const cluster::Pod& pod) {
-  const cluster::PodLabels& labels = *pod.record->identity;
-  if (!drain.by->config->scope.Covers(labels) || !focus.Covers(labels)) {
-    return Hold{HoldReason::kProtected, "it is outside the strategy's reach",
-                "widen evictableNamespaces"};
-  }
-  const ReplicaCounts counts = ReplicaCounts::Of(*pod.workload, evaluator.context().now);
-  std::vector<EvictionReason> reasons = {{drain.by, strategies::Measure::kUnderusedNodes}};
-  if (auto hold = evaluator.Screen(pod, counts, reasons)) return *std::move(hold);
-  return evaluator.Evaluate(pod, counts, reasons);
 }
 
 // `blocker` keeps its own reason, and the others point to it.
@@ -58,25 +46,17 @@ std::vector<HeldPod> HoldDrain(const cluster::Cluster& cluster, const Drain& dra
 
 DrainVerdict EvaluateDrain(const Evaluator& evaluator, const Drain& drain,
                            const strategies::Scope& focus, Ledger& ledger) {
-  cluster::Cluster& cluster = evaluator.scheduler().cluster();
+  Rehearsal rehearsal(evaluator, ledger, *drain.by);
   std::vector<Decision> decisions;
-  std::optional<std::pair<const cluster::Pod*, Hold>> blocker;
-  {
-    cluster::Trial trial(cluster);
-    for (const cluster::Pod* pod : PodsToDrain(cluster, drain)) {
-      Verdict verdict = JudgeDrained(evaluator, drain, focus, *pod);
-      if (auto* hold = std::get_if<Hold>(&verdict)) {
-        blocker.emplace(pod, std::move(*hold));
-        break;
-      }
-      const Decision& decision = decisions.emplace_back(std::get<Decision>(std::move(verdict)));
-      ledger.Open({pod->record, pod->workload->id, cluster.nodes()[pod->node].name});
-      evaluator.Assume(decision, trial);
+  for (const cluster::Pod* pod : PodsToDrain(rehearsal.cluster(), drain)) {
+    Verdict verdict = rehearsal.Judge(*pod);
+    if (const auto* hold = std::get_if<Hold>(&verdict)) {
+      rehearsal.RollBackTo({});
+      return {.held = HoldDrain(rehearsal.cluster(), drain, focus, *pod, *hold)};
     }
+    rehearsal.Make(decisions.emplace_back(std::get<Decision>(std::move(verdict))));
   }
-  for (size_t i = 0; i < decisions.size(); ++i) ledger.DropLast();
-  if (!blocker) return {std::move(decisions)};
-  return {.held = HoldDrain(cluster, drain, focus, *blocker->first, blocker->second)};
+  return {std::move(decisions)};
 }
 
 }  // namespace rebalancer::planner

@@ -1,10 +1,20 @@
 #include "search/ledger.h"
 
+#include <array>
+#include <limits>
 #include <utility>
 
 #include <fmt/format.h>
 
 namespace rebalancer::planner {
+namespace {
+
+std::optional<uint32_t> MostOf(const Limits& limits, Limit limit) {
+  if (limit == Limit::kTotal) return limits.total;
+  return limit == Limit::kPerNode ? limits.per_node : limits.per_namespace;
+}
+
+}  // namespace
 
 void Ledger::Attach(cluster::Cluster& cluster) {
   cluster_ = &cluster;
@@ -86,23 +96,30 @@ std::optional<Hold> Ledger::HoldOn(const cluster::Pod& pod) const {
   return found != held_workloads_.end() ? std::optional(found->second) : std::nullopt;
 }
 
+int64_t Ledger::Remaining(Limit limit, const std::string& key) const {
+  const std::optional<uint32_t> most = MostOf(limits_, limit);
+  if (!most) return std::numeric_limits<int32_t>::max();
+  if (limit == Limit::kTotal) return *most - total_;
+  const auto& counts = limit == Limit::kPerNode ? by_node_ : by_namespace_;
+  const auto found = counts.find(key);
+  return *most - (found == counts.end() ? 0 : found->second);
+}
+
+Hold Ledger::LimitReached(Limit limit) const {
+  static constexpr std::array kWords = {std::pair("a run", "Total"), std::pair("a node", "PerNode"),
+                                        std::pair("a namespace", "PerNamespace")};
+  const auto [scope, key] = kWords[static_cast<size_t>(limit)];
+  return {HoldReason::kLimitReached,
+          fmt::format("the limit of {} evictions {} is reached", MostOf(limits_, limit).value_or(0),
+                      scope),
+          fmt::format("run again, or raise maxNoOfPodsToEvict{}", key), limit};
+}
+
 std::optional<Hold> Ledger::CheckLimits(const std::string& node, const std::string& ns) const {
-  const auto count = [](const auto& counts, const std::string& key) {
-    const auto found = counts.find(key);
-    return found == counts.end() ? 0 : found->second;
-  };
-  const auto reached = [](Limit limit, uint32_t most, std::string_view scope,
-                          std::string_view key) {
-    return Hold{HoldReason::kLimitReached,
-                fmt::format("the limit of {} evictions {} is reached", most, scope),
-                fmt::format("run again, or raise maxNoOfPodsToEvict{}", key), limit};
-  };
-  if (limits_.total && total_ >= *limits_.total)
-    return reached(Limit::kTotal, *limits_.total, "a run", "Total");
-  if (limits_.per_node && count(by_node_, node) >= *limits_.per_node)
-    return reached(Limit::kPerNode, *limits_.per_node, "a node", "PerNode");
-  if (limits_.per_namespace && count(by_namespace_, ns) >= *limits_.per_namespace)
-    return reached(Limit::kPerNamespace, *limits_.per_namespace, "a namespace", "PerNamespace");
+  using enum Limit;
+  for (const Limit limit : {kTotal, kPerNode, kPerNamespace}) {
+    if (Remaining(limit, limit == kPerNode ? node : ns) <= 0) return LimitReached(limit);
+  }
   return std::nullopt;
 }
 

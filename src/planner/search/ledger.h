@@ -50,6 +50,9 @@ class Ledger {
   const Entry& operator[](CommandId id) const { return entries_[static_cast<size_t>(id)]; }
 
   std::optional<Hold> CheckLimits(const std::string& node, const std::string& ns) const;
+  // How many more evictions that limit allows. `key` is the node or the namespace.
+  int64_t Remaining(Limit limit, const std::string& key = "") const;
+  Hold LimitReached(Limit limit) const;
   // What an earlier command's report says against moving this pod.
   std::optional<Hold> HoldOn(const cluster::Pod& pod) const;
   bool HasOpenCommands() const { return !open_.empty(); }

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "evaluation/evaluator.h"
+#include "packing/packing.h"
 #include "rebalancer/scheduler/waiting_pods.h"
 #include "search/candidates.h"
 #include "search/choice.h"
@@ -34,7 +35,11 @@ struct Planner::State {
   bool WorkloadsWait() const { return !queue.empty() || unsteered.HasDeferred(); }
 
   // Empty if the workload or node that was looked at cannot move.
-  std::vector<Decision> Decide() { return WorkloadsWait() ? DecideWorkload() : DecideDrain(); }
+  std::vector<Decision> Decide() {
+    if (!packing.IsUnderWay() && WorkloadsWait()) return DecideWorkload();
+    if (!packing.IsUnderWay() && !drains.empty()) return DecideDrain();
+    return packing.Decide();
+  }
 
   std::vector<Decision> DecideWorkload() {
     const WorkloadQueue::Turn turn = queue.empty() ? unsteered.PopDeferred() : queue.Pop();
@@ -63,8 +68,11 @@ struct Planner::State {
     unsteered.NoteMove(evaluator->scheduler(), decision);
     for (const ActiveStrategy& active : strategies)
       active.strategy->Moved(evaluator->context(), *decision.pod, decision.likeliest);
-    return ledger.Open({move.pod, move.workload, move.from,
-                        move.to.empty() ? Name() : move.to.front(), decision.replacement});
+    const CommandId id =
+        ledger.Open({move.pod, move.workload, move.from, move.to.empty() ? Name() : move.to.front(),
+                     decision.replacement});
+    if (move.for_packing) packing.NoteCommand(*move.pod, id);
+    return id;
   }
 
   std::vector<Drain> FindDrains() const {
@@ -76,7 +84,8 @@ struct Planner::State {
     return found;
   }
 
-  void Survey() const {
+  void Survey() {
+    packing.FindSpare();
     for (const ActiveStrategy& active : strategies) active.strategy->Survey(evaluator->context());
   }
 
@@ -89,6 +98,7 @@ struct Planner::State {
   WorkloadQueue queue;
   UnsteeredOrder unsteered{queue, settings.limits};
   std::deque<Drain> drains;
+  Packing packing{strategies, ledger};
   std::map<cluster::WorkloadId, std::vector<HeldPod>> held_by_workload;
   std::vector<HeldPod> held_by_drain;
 };
@@ -109,12 +119,14 @@ void Planner::Attach(cluster::Cluster& cluster) {
   state.evaluator.emplace(cluster, state.settings, state.circumstances, state.strategies,
                           state.ledger);
   state.ledger.Attach(cluster);
+  state.packing.Attach(*state.evaluator);
   PlaceWaitingPods();
   state.Survey();
 }
 
 void Planner::PlaceWaitingPods() {
   state_->ledger.HideWaitingReplacements();
+  state_->packing.KeepPromisedRoom();
   cluster::Trial trial(*state_->cluster);
   scheduler::PlaceWaitingPods(state_->evaluator->scheduler(), trial);
   trial.Keep();
@@ -128,13 +140,17 @@ void Planner::BeginPass() {
   state.held_by_workload.clear();
   state.held_by_drain.clear();
   state.evaluator->set_detail(Detail::kInWords);
+  state.packing.BeginPass();
   state.Survey();
   for (const cluster::Workload& workload : state.cluster->workloads()) state.LineUp(workload);
   std::ranges::copy(state.FindDrains(), std::back_inserter(state.drains));
 }
 
 bool Planner::HasWork() const {
-  return state_->WorkloadsWait() || (!state_->drains.empty() && !state_->ledger.HasOpenCommands());
+  const State& state = *state_;
+  if (state.packing.IsUnderWay()) return state.packing.HasNews();
+  return state.WorkloadsWait() || (!state.ledger.HasOpenCommands() &&
+                                   (!state.drains.empty() || state.packing.HasMoreToPlan()));
 }
 
 std::optional<Command> Planner::Next() {
@@ -156,6 +172,7 @@ void Planner::Report(CommandId id, const CommandReport& report) {
   const bool counted = entry.counts();
   const bool was_open = entry.is_open();
   state.ledger.Update(id, report);
+  state.packing.NoteNews();
   if (counted && !entry.counts()) {
     for (const ActiveStrategy& active : state.strategies)
       active.strategy->MoveWithdrawn(state.evaluator->context(), *entry.pod);
@@ -196,11 +213,20 @@ std::optional<Hold> Planner::CheckLimits(const cluster::PodRecord& pod) const {
   return state_->ledger.CheckLimits(*pod.node_name, pod.ns());
 }
 
+FenceChores Planner::TendFences() { return state_->packing.TendFences(); }
+
+bool Planner::AwaitsHandOver() const { return state_->packing.AwaitsHandOver(); }
+
+void Planner::Finish() { state_->packing.Finish(); }
+
+const PackingVerdicts& Planner::packing() const { return state_->packing.verdicts(); }
+
 std::vector<HeldPod> Planner::Held() const {
   std::vector<HeldPod> held;
   for (const auto& [workload, pods] : state_->held_by_workload)
     held.insert(held.end(), pods.begin(), pods.end());
   held.insert(held.end(), state_->held_by_drain.begin(), state_->held_by_drain.end());
+  std::ranges::copy(state_->packing.Held(), std::back_inserter(held));
   std::ranges::stable_sort(held, cluster::PodOrder(), &HeldPod::pod);
   const auto repeats = std::ranges::unique(held, {}, &HeldPod::pod);
   held.erase(repeats.begin(), repeats.end());
@@ -244,6 +270,7 @@ Planner::Opinion Planner::OpinionOn(const cluster::Pod& pod) {
       if (!opinion.move && !opinion.hold) opinion.hold = *held.hold;
     }
   }
+  if (!opinion.move) state.packing.AddOpinion(pod, opinion);
   return opinion;
 }
 
@@ -272,6 +299,7 @@ Plan Planner::PlanAll() {
     trial.Keep();
   } while (plan.moves.size() > moves_before);
   plan.held = Held();
+  plan.packing = packing();
   return plan;
 }
 
