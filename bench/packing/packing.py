@@ -101,6 +101,15 @@ def cores_freed(report: Json) -> float:
     return sum(node["cores"] for node in report["nodes"] if node["freed"] and node["moves"] > 0)
 
 
+def after(nodes: list[Node], report: Json) -> list[Node]:
+    targets = {move["pod"]: move["to"][0] for move in report["moves"]}
+    moved = {node.name: Node(node.name, node.zone, node.size) for node in nodes}
+    for node in nodes:
+        for pod in node.pods:
+            moved[targets.get(f"default/{pod.name}", node.name)].pods.append(pod)
+    return list(moved.values())
+
+
 def small_cluster(count: int, dice: random.Random) -> list[Node]:
     """55% full, each pod on the emptiest node of the zone with the fewest of its replicas."""
     nodes = [Node(f"n{i}", "abc"[i % 3], (cores * 1000, cores * 4096, 0))
@@ -253,8 +262,9 @@ def compare_on_trace(binary: str, folder: Path, seeds: int) -> None:
         nodes = traced_cluster(folder, random.Random(seed))
         report, seconds = plan(binary, "ConsolidateNodes", nodes, [])
         cores, moves = plain_greedy(nodes)
+        again, _ = plan(binary, "ConsolidateNodes", after(nodes, report), [])
         print(f"seed {seed}: {cores_freed(report):.0f} cores by {len(report['moves'])} moves in {seconds:.1f} s; "
-              f"a plain greedy {cores:.0f} by {moves}")
+              f"a plain greedy {cores:.0f} by {moves}; planning again gives {len(again['moves'])} moves")
         size = (64000, 262144, 8)
         large = [node for node in nodes if all(node.size[i] >= size[i] for i in range(3))]
         least = sorted(fewest_moves(node, Pod("", "", size)) for node in large)

@@ -11,8 +11,9 @@ namespace rebalancer::e2e {
 
 std::string Policy(const std::vector<Plugin>& plugins, const std::string& top_level) {
   static const std::set<std::string> kBalancing = {
-      "HighNodeUtilization", "LowNodeUtilization", "RemoveDuplicates",
-      "RemovePodsViolatingTopologySpreadConstraint", "RemoveZoneImbalance"};
+      "ConsolidateNodes",   "MakeRoomForPendingPods", "HighNodeUtilization",
+      "LowNodeUtilization", "RemoveDuplicates",       "RemovePodsViolatingTopologySpreadConstraint",
+      "RemoveZoneImbalance"};
   std::string configs;
   std::vector<std::string> balance;
   std::vector<std::string> deschedule;
@@ -53,7 +54,8 @@ std::string CorePolicy(std::vector<Plugin> more, const std::string& top_level) {
 std::string BuiltInPolicyAtFullSpeed(const std::string& own) {
   constexpr std::string_view kOwn = "\nrebalancer:\n";
   std::string policy = ReadFile(SourcePath("policies/default.yaml"));
-  return policy.insert(policy.find(kOwn) + kOwn.size(), fmt::format("  probation: 0s\n  {}\n", own));
+  return policy.insert(policy.find(kOwn) + kOwn.size(),
+                       fmt::format("  probation: 0s\n  {}\n", own));
 }
 
 }  // namespace rebalancer::e2e

@@ -145,6 +145,8 @@ std::vector<std::string> SummarizePacking(const analysis::CycleReport& cycle) {
                                           [](const auto& entry) { return !entry.second.hold; }),
                     packing.pending_pods.size()));
   }
+  if (packing.stopped)
+    lines.push_back(fmt::format("Packing is stopped: {}.", packing.stopped->detail));
   if (packing.would_move) {
     lines.emplace_back(
         "ConsolidateNodes and MakeRoomForPendingPods move nothing without steering: set "

@@ -87,7 +87,9 @@ TEST(PackingMoves, AKillAtAnyStepIsMadeGoodByTheNextRun) {
       world.Outcomes();
       EXPECT_THAT(world.pod_moves, IsEmpty());
       if (!goes_on) {
-        EXPECT_THAT(world.FencedNodes(), IsEmpty());
+        const bool freed = std::ranges::none_of(
+            world.pods, [](const api::Pod& pod) { return pod.spec.node_name == "n1"; });
+        EXPECT_EQ(world.FencedNodes().size(), freed ? 1 : 0);
       } else if (world.last.plan.held.empty()) {
         for (const char* app : {"a", "b", "c"}) EXPECT_THAT(world.PerNode(app), ElementsAre(0, 1));
       }

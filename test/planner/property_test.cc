@@ -289,14 +289,16 @@ TEST(Property, ConsolidationAndTheOtherStrategiesComeToRest) {
   ForEachSeed([](Planning& world, unsigned) {
     if (!world.settings.steer) return;
     world.Enable("ConsolidateNodes");
-    std::set<std::string> freed;
+    std::map<std::string, int> freed_in_run;
     for (int run = 0; run < 4; ++run) {
       for (const planner::Move& move : world.Plan().moves) {
-        if (move.for_packing) freed.insert(*move.from);
-        EXPECT_FALSE(!move.to.empty() && freed.contains(*move.to[0]))
-            << move.strategy << " moves " << move.pod->name << " to " << *move.to[0] << " steered "
-            << move.steered << " run " << run;
         world.Apply(move);
+        if (move.for_packing) freed_in_run[*move.from] = run;
+        if (move.to.empty() || !freed_in_run.contains(*move.to[0])) continue;
+        // Later, a rule or a zone may come to need the node.
+        EXPECT_LT(freed_in_run[*move.to[0]], run) << move.pod->name;
+        EXPECT_LT(TierOf(move.measure), strategies::Tier::kNodes) << move.pod->name;
+        freed_in_run.erase(*move.to[0]);
       }
     }
     EXPECT_THAT(world.Moves(), testing::IsEmpty());

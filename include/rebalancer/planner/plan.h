@@ -75,6 +75,7 @@ struct PackingVerdicts {
   std::map<std::string, RoomVerdict> pending_pods;  // By "NS/NAME".
   // Set without steering: then the verdicts say what would be done, by these moves.
   std::optional<std::vector<Move>> would_move;
+  std::optional<Hold> stopped;  // Why nothing more was planned.
 };
 
 struct Plan {

@@ -138,6 +138,11 @@ std::vector<StartHazard> StartHazards::For(const cluster::Pod& pod,
                                            const cluster::PodSpec& spec) const {
   std::vector<StartHazard> hazards;
   AddSharedDisks(cluster_, pod, hazards);
+  if (!freed_.empty())
+    hazards.push_back({.nodes = freed_,
+                       .what = "has just been freed",
+                       .remedy = "run again",
+                       .reason = HoldReason::kUnsettledNode});
   AddDrivers(pod, hazards);
   AddNodeProblems(pod, hazards);
   AddPlatforms(pod, spec, hazards);

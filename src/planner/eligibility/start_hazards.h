@@ -34,6 +34,8 @@ class StartHazards {
 
   // For the replacement of `pod`, which is still in place.
   std::vector<StartHazard> For(const cluster::Pod& pod, const cluster::PodSpec& spec) const;
+  // Stands for the fence, which a plan never sees go up.
+  void NoteFreed(cluster::NodeId node) { freed_.Add(node); }
 
  private:
   struct Platform {
@@ -52,6 +54,7 @@ class StartHazards {
   const cluster::Cluster& cluster_;
   std::map<cluster::NodeProblem, cluster::NodeSet> problems_;
   cluster::NodeSet unready_;
+  cluster::NodeSet freed_ = unready_;
   std::map<Platform, cluster::NodeSet> platforms_;
   // These are filled when they are first needed.
   mutable std::map<Platform, std::set<std::string>> images_by_platform_;

@@ -43,6 +43,7 @@ class Evaluator {
   void Assume(const Decision& decision, cluster::Trial& trial) const;
 
   void set_detail(Detail detail) { detail_ = detail; }
+  void NoteFreed(cluster::NodeId node) { hazards_.NoteFreed(node); }
   // To learn what steering would do where the policy has it off.
   void PretendToSteer() { wants_steering_ = true; }
   bool Steers() const { return wants_steering_ && !facts_.circumstances.steering_fault; }

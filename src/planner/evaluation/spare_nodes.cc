@@ -101,7 +101,8 @@ void DeferToConsolidation(const cluster::Cluster& cluster, const strategies::Con
   const bool on_one_node =
       replicas.On(pod.node, cluster::Counting::kLive) == replicas.Total(cluster::Counting::kLive);
   for (strategies::PlacementCost& cost : costs) {
-    if (!cost.counts_duplicates || on_one_node) continue;
+    if (cost.counts_duplicates ? on_one_node : cost.measure != strategies::Measure::kOverusedNodes)
+      continue;
     int64_t at_origin = 0;
     cost.read({&pod.node, 1}, {&at_origin, 1});
     cost.read = [read = std::move(cost.read), is_avoided, at_origin](

@@ -34,8 +34,9 @@ int64_t RequestOf(const cluster::PodSpec& spec, std::string_view resource);
 cluster::NodeSet FindSpareNodes(const strategies::Context& context,
                                 const std::vector<ActiveStrategy>& strategies);
 
-// Keeps another strategy's move from undoing the packing: parting duplicates is no gain on a spare
-// node or past the targets, and such nodes lose ties. `pod` has been lifted out of the cluster.
+// Keeps another strategy's move from undoing the packing: duplicates and load gain nothing on a
+// spare node or past the targets, and such nodes lose ties. `pod` has been lifted out of the
+// cluster.
 void DeferToConsolidation(const cluster::Cluster& cluster, const strategies::Consolidation& options,
                           const cluster::Pod& pod, std::vector<strategies::PlacementCost>& costs);
 

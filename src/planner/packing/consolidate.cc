@@ -14,10 +14,10 @@ using cluster::NodeId;
 // The packer knows nothing of rules between the pods that move, so its answer is rehearsed.
 class Consolidator {
  public:
-  Consolidator(Rehearsal& rehearsal, int64_t nodes_freed_so_far)
+  Consolidator(Rehearsal& rehearsal, const ConsolidationTerms& terms)
       : rehearsal_(rehearsal),
         nodes_(rehearsal.cluster().nodes()),
-        inventory_(Inventory::Take(rehearsal, nodes_freed_so_far, plan_)),
+        inventory_(Inventory::Take(rehearsal, terms, plan_)),
         packer_(std::move(inventory_.problem)) {}
 
   PackingPlan Run() && {
@@ -112,7 +112,32 @@ class Consolidator {
 }  // namespace
 
 PackingPlan PlanConsolidation(Rehearsal& rehearsal, int64_t nodes_freed_so_far) {
-  return Consolidator(rehearsal, nodes_freed_so_far).Run();
+  constexpr int kMostRevisions = 3;
+  cluster::Cluster& cluster = rehearsal.evaluator().scheduler().cluster();
+  const cluster::NodeIndex& nodes = cluster.nodes();
+  const cluster::NodeSet spare = nodes.spare();
+  ConsolidationTerms terms = {nodes_freed_so_far, cluster::NodeSet::None(nodes.size())};
+  // A plan can make another node free to go, as by parting the pods that held each other. If it has
+  // sent pods there, that would have to wait for the next run and move them again.
+  for (int revision = 0;; ++revision) {
+    PackingPlan plan = Consolidator(rehearsal, terms).Run();
+    if (plan.tasks.empty() || revision == kMostRevisions) return plan;
+    cluster::NodeSet freed = spare;
+    for (const NodeTask& task : plan.tasks) freed.Add(nodes.Find(*task.node));
+    cluster.SetSpareNodes(std::move(freed));
+    const PackingPlan later = Consolidator(rehearsal, {nodes_freed_so_far + std::ssize(plan.tasks),
+                                                       cluster::NodeSet::None(nodes.size()), true})
+                                  .Run();
+    cluster.SetSpareNodes(spare);
+    rehearsal.RollBackTo({});
+    const cluster::NodeSet before = terms.take_no_pods;
+    for (const NodeTask& task : later.tasks) {
+      if (std::ranges::any_of(plan.moves,
+                              [&](const Move& move) { return move.to.front() == task.node; }))
+        terms.take_no_pods.Add(nodes.Find(*task.node));
+    }
+    if (terms.take_no_pods == before) return plan;
+  }
 }
 
 }  // namespace rebalancer::planner

@@ -7,14 +7,10 @@
 
 namespace rebalancer::planner {
 
-bool IsKeptEmpty(const strategies::Context& context, const std::vector<ActiveStrategy>& strategies,
-                 cluster::NodeId node) {
-  return context.cluster.nodes()[node].fenced_until > context.now &&
-         IsEmpty(context.cluster, node) &&
-         std::ranges::any_of(strategies, [&](const ActiveStrategy& active) {
-           const auto& options = active.config->consolidation;
-           return options && !WhyNodeMustStay(context, *options, node);
-         });
+bool IsKeptEmpty(const strategies::Context& context, cluster::NodeId node) {
+  const cluster::NodeRecord& record = context.cluster.nodes()[node];
+  return record.fenced_until > context.now && record.keep_annotation.empty() &&
+         IsEmpty(context.cluster, node);
 }
 
 cluster::NodeSet FindNeededNodes(const Evaluator& evaluator, const Ledger& ledger) {

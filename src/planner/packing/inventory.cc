@@ -36,13 +36,13 @@ std::vector<const cluster::Pod*> OccupantsOf(const cluster::Cluster& cluster, No
 
 class Builder {
  public:
-  Builder(const Rehearsal& rehearsal, int64_t freed_so_far, PackingPlan& plan)
+  Builder(const Rehearsal& rehearsal, const ConsolidationTerms& terms, PackingPlan& plan)
       : rehearsal_(rehearsal),
         cluster_(rehearsal.cluster()),
         nodes_(cluster_.nodes()),
         zones_(nodes_.TopologyOf(cluster::kZoneKey)),
         options_(*rehearsal.reason().by->config->consolidation),
-        freed_so_far_(freed_so_far),
+        terms_(terms),
         plan_(plan) {}
 
   Inventory Build() && {
@@ -74,7 +74,9 @@ class Builder {
   std::optional<Hold> Screen(const cluster::Pod& pod) const {
     if (pod.unscheduled())
       return Hold{HoldReason::kReplicasOnTheirWay, "it is about to be scheduled there", "wait"};
-    return rehearsal_.evaluator().IsReplacement(pod) ? AlreadyMoved() : rehearsal_.Screen(pod);
+    return !terms_.as_a_later_run && rehearsal_.evaluator().IsReplacement(pod)
+               ? AlreadyMoved()
+               : rehearsal_.Screen(pod);
   }
 
   void AddCandidate(NodeId node) {
@@ -156,7 +158,8 @@ class Builder {
       added.zone = zones_.domain_of[node];
       for (const std::string& name : resources)
         added.headroom.push_back(Headroom(cluster_, options_, node, name));
-      added.receives = Stays(node) && std::ranges::min(added.headroom) >= 0;
+      added.receives = Stays(node) && !terms_.take_no_pods.Contains(node) &&
+                       std::ranges::min(added.headroom) >= 0;
     }
   }
 
@@ -200,7 +203,8 @@ class Builder {
                      {kLimitReached, fmt::format("{} nodes are to be kept", options_.min_nodes),
                       "lower minNodes"});
     const size_t of_run = AddAllowance(
-        options_.max_nodes_per_run.value_or(nodes_.size() + freed_so_far_) - freed_so_far_,
+        options_.max_nodes_per_run.value_or(nodes_.size() + terms_.nodes_freed_so_far) -
+            terms_.nodes_freed_so_far,
         {kLimitReached, "no more nodes may be freed in this run",
          "run again, or raise maxNodesPerRun"});
     const size_t of_evictions =
@@ -227,7 +231,7 @@ class Builder {
   const cluster::NodeIndex& nodes_;
   const cluster::Topology& zones_;
   const strategies::Consolidation& options_;
-  const int64_t freed_so_far_;
+  const ConsolidationTerms& terms_;
   PackingPlan& plan_;
   Inventory inventory_;
   PackingProblem problem_;
@@ -239,9 +243,9 @@ class Builder {
 
 }  // namespace
 
-Inventory Inventory::Take(const Rehearsal& rehearsal, int64_t nodes_freed_so_far,
+Inventory Inventory::Take(const Rehearsal& rehearsal, const ConsolidationTerms& terms,
                           PackingPlan& plan) {
-  return Builder(rehearsal, nodes_freed_so_far, plan).Build();
+  return Builder(rehearsal, terms, plan).Build();
 }
 
 void KeepNodeFor(const cluster::Pod& pod, const Hold& hold, const Rehearsal& rehearsal,

@@ -8,10 +8,17 @@
 
 namespace rebalancer::planner {
 
+struct ConsolidationTerms {
+  int64_t nodes_freed_so_far = 0;
+  cluster::NodeSet take_no_pods;
+  bool as_a_later_run = false;  // To which the pods that this one has moved are like any other.
+};
+
 // The cluster as a PackingProblem, and the way back from its numbers.
 struct Inventory {
   // `plan` gets a verdict for each node, and the pods that cannot move.
-  static Inventory Take(const Rehearsal& rehearsal, int64_t nodes_freed_so_far, PackingPlan& plan);
+  static Inventory Take(const Rehearsal& rehearsal, const ConsolidationTerms& terms,
+                        PackingPlan& plan);
 
   PackingProblem problem;
   std::vector<const cluster::Pod*> pods;  // As problem.pods.

@@ -42,15 +42,20 @@ void Packing::KeepPromisedRoom() {
 void Packing::BeginPass() {
   has_news_ = true;
   to_plan_.clear();
-  if (evaluator_->facts().circumstances.everything_held) return;
-  held_.clear();
-  verdicts_.would_move.reset();
   for (const ActiveStrategy& active : strategies_) {
     if (active.config->packs()) to_plan_.push_back(&active);
   }
   std::ranges::stable_partition(to_plan_, [](const ActiveStrategy* active) {
     return active->config->room_making.has_value();
   });
+  const std::optional<Hold>& stop = evaluator_->facts().circumstances.everything_held;
+  if (stop && !to_plan_.empty()) {
+    verdicts_.stopped = stop;
+    to_plan_.clear();
+    return;
+  }
+  held_.clear();
+  verdicts_.would_move.reset();
 }
 
 void Packing::FindSpare() {
@@ -134,6 +139,7 @@ void Packing::NoteCommand(const cluster::PodRecord& pod, CommandId id) {
 void Packing::Complete(const NodeTask& task) {
   if (task.for_pods.empty()) {
     ++nodes_freed_;
+    evaluator_->NoteFreed(cluster().nodes().Find(*task.node));
   } else {
     hand_overs_.push_back({task.node, task.for_pods, evaluator_->context().now + kLongestShutdown});
   }
@@ -215,7 +221,7 @@ FenceChores Packing::TendFences() {
   };
   for (const cluster::NodeId node : nodes.tainted()) {
     if (!nodes[node].fenced_until ||
-        (!needed.Contains(node) && IsKeptEmpty(evaluator_->context(), strategies_, node)))
+        (!needed.Contains(node) && IsKeptEmpty(evaluator_->context(), node)))
       continue;
     if (!is_kept(node)) chores.lift.push_back(nodes[node].name);
   }

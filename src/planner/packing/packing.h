@@ -18,7 +18,7 @@ class Packing {
       : strategies_(strategies), ledger_(ledger) {}
 
   // Comes first, and again after each rebuild.
-  void Attach(const Evaluator& evaluator) { evaluator_ = &evaluator; }
+  void Attach(Evaluator& evaluator) { evaluator_ = &evaluator; }
   // Puts each Pending pod on the node that is cleared for it.
   void KeepPromisedRoom();
   // Tells the cluster which nodes are empty and may go.
@@ -59,7 +59,7 @@ class Packing {
 
   const std::vector<ActiveStrategy>& strategies_;
   Ledger& ledger_;
-  const Evaluator* evaluator_ = nullptr;
+  Evaluator* evaluator_ = nullptr;
   std::deque<const ActiveStrategy*> to_plan_;
   std::list<NodeTask> tasks_;
   std::list<HandOver> hand_overs_;
