@@ -8,21 +8,10 @@
 namespace rebalancer::bench {
 namespace {
 
-Layout After(Layout layout, const e2e::Json& moves) {
+std::map<std::string, int> NodesByName(const Layout& layout) {
   std::map<std::string, int> nodes;
   for (const Node& node : layout.nodes) nodes.emplace(node.name, nodes.size());
-  std::map<std::string, Workload*> workloads;
-  for (Workload& workload : layout.workloads) {
-    const char* kind = workload.owner == Owner::kDeployment ? "ReplicaSet" : "StatefulSet";
-    workloads[fmt::format("{}/{}/{}", workload.ns, kind, OwnerName(workload))] = &workload;
-  }
-  for (const e2e::Json& move : moves) {
-    std::vector<Replica>& replicas = workloads.at(move.at("workload"))->replicas;
-    const auto moved = std::ranges::find(replicas, nodes.at(move.at("from")), &Replica::node);
-    replicas.at(moved - replicas.begin()).node =
-        nodes.at(move.value("landed", move.at("to").at(0)));
-  }
-  return layout;
+  return nodes;
 }
 
 // The fewest moves that lead from one layout to the other.
@@ -39,8 +28,34 @@ size_t NetMoves(const Layout& start, const Layout& end) {
 
 }  // namespace
 
-std::string ShareRemoved(const Layout& start, const e2e::Json& moves) {
-  const Layout end = After(start, moves);
+Layout AfterPlan(Layout layout, const e2e::Json& moves) {
+  const std::map<std::string, int> nodes = NodesByName(layout);
+  std::map<std::string, Replica*> replicas;
+  for (Workload& workload : layout.workloads) {
+    for (Replica& replica : workload.replicas)
+      replicas[workload.ns + "/" + replica.name] = &replica;
+  }
+  for (const e2e::Json& move : moves)
+    replicas.at(move.at("pod"))->node = nodes.at(move.at("to").at(0));
+  return layout;
+}
+
+Layout AsObserved(Layout layout, const std::vector<e2e::PodState>& pods) {
+  const std::map<std::string, int> nodes = NodesByName(layout);
+  std::map<std::string, Workload*> by_owner;
+  for (Workload& workload : layout.workloads) {
+    workload.replicas.clear();
+    by_owner[workload.ns + "/" + OwnerName(workload)] = &workload;
+  }
+  for (const e2e::PodState& pod : pods) {
+    if (!pod.live() || pod.node.empty()) continue;
+    const std::string id = pod.id();
+    by_owner.at(id.substr(0, id.rfind('-')))->replicas.push_back({pod.name, nodes.at(pod.node)});
+  }
+  return layout;
+}
+
+std::string ShareRemoved(const Layout& start, const Layout& end, size_t moves) {
   const Excess before = RemovableExcess(start);
   const Excess after = RemovableExcess(end);
   const auto removed = [](int64_t was, int64_t is) { return 100 - 100.0 * is / was; };
@@ -50,7 +65,7 @@ std::string ShareRemoved(const Layout& start, const e2e::Json& moves) {
       "duplicates of workloads that spread by zone alone",
       removed(before.of_zones + before.of_nodes, after.of_zones + after.of_nodes),
       removed(before.of_zones, after.of_zones), removed(before.of_nodes, after.of_nodes),
-      moves.size() - NetMoves(start, end), after.of_zones + after.of_nodes,
+      moves - NetMoves(start, end), after.of_zones + after.of_nodes,
       after.of_nodes_under_zone_spread);
 }
 

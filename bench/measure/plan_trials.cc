@@ -46,7 +46,8 @@ Cost TryPlan(const Bench& bench, const std::string& policy) {
   bench.PrintRow(policy.empty() ? "plan" : "plan, " + policy, ours,
                  fmt::format("{:.1f} times the download; {} moves remove {}",
                              ours.wall_seconds / Median(downloads).wall_seconds, moves.size(),
-                             ShareRemoved(bench.stage.layout(), moves)));
+                             ShareRemoved(bench.stage.layout(),
+                                          AfterPlan(bench.stage.layout(), moves), moves.size())));
   return ours;
 }
 

@@ -70,6 +70,8 @@ void TryRun(const Bench& bench, const std::string& policy) {
     return revision() == before;
   });
 
+  // They also replace the StatefulSets' pods, whose revisions are made up.
+  const Layout start = AsObserved(bench.stage.layout(), kubelet.Pods());
   plane.audit().Clear();
   const std::vector<std::string> run = {
       OurBinary(),       "run", "-o", "json", "--timeout=1h", bench.stage.kubeconfig_flag(),
@@ -86,14 +88,15 @@ void TryRun(const Bench& bench, const std::string& policy) {
   counts.reserve(calls.size());
   for (const auto& [call, count] : calls) counts.push_back(fmt::format("{} {}", count, call));
   const e2e::SteeredLandings steered = e2e::SteeredLandings::Of(report);
+  const Layout end = AsObserved(start, kubelet.Pods());
   TimeProgram(run);
   bench.PrintRow(
       "run, " + policy, first.cost,
       fmt::format("{} moves, {:.1f} a second, remove {}; {} of {} steered ones landed as planned; "
                   "a second run made {}; calls: {}",
                   moves, static_cast<double>(moves) / first.cost.wall_seconds,
-                  ShareRemoved(bench.stage.layout(), report.at("moves")), steered.as_planned,
-                  steered.moves, plane.audit().Evicted().size() - moves, fmt::join(counts, ", ")));
+                  ShareRemoved(start, end, moves), steered.as_planned, steered.moves,
+                  plane.audit().Evicted().size() - moves, fmt::join(counts, ", ")));
 }
 
 }  // namespace rebalancer::bench

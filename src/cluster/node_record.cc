@@ -46,9 +46,10 @@ std::optional<NodeProblem> ProblemIn(const api::Condition& condition) {
   return harmless ? std::nullopt : std::optional(NodeProblem{condition.type});
 }
 
-std::string LabelOr(const api::StringMap& labels, std::string_view key, std::string otherwise) {
+std::string LabelOr(const api::StringMap& labels, std::string_view key,
+                    const std::string& otherwise) {
   const std::string* value = api::Find(labels, key);
-  return value != nullptr ? *value : std::move(otherwise);
+  return value != nullptr ? *value : otherwise;
 }
 
 }  // namespace
@@ -68,8 +69,8 @@ NodeRecord RecordNode(api::Node node, Pool<std::string>& names, Pool<api::NodeIm
       .cordoned = node.unschedulable,
   };
   record.labels.shrink_to_fit();
-  record.os = LabelOr(record.labels, kOsKey, std::move(node.operating_system));
-  record.architecture = LabelOr(record.labels, kArchitectureKey, std::move(node.architecture));
+  record.os = LabelOr(record.labels, kOsKey, node.operating_system);
+  record.architecture = LabelOr(record.labels, kArchitectureKey, node.architecture);
   record.images.reserve(node.images.size());
   for (api::NodeImage& image : node.images)
     record.images.push_back(images.Intern(std::move(image)));

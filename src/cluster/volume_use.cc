@@ -113,7 +113,8 @@ void VolumeUse::Count(const PodRecord& pod, NodeId node, int sign) {
   for (const api::Volume& volume : *pod.volumes) {
     if (!volume.persistent_volume_claim) continue;
     auto& users = claim_users_[{pod.ns(), volume.persistent_volume_claim->claim_name}];
-    if ((users[node] += sign) == 0) users.erase(node);
+    users[node] += sign;
+    if (users[node] == 0) users.erase(node);
   }
   for (const CsiVolume& volume : CsiVolumesOf(pod)) {
     Holder& holder = holders_[volume][node];

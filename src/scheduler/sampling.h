@@ -9,11 +9,11 @@
 #include "scan_order.h"
 
 // On a large cluster kube-scheduler does not score every node. It goes through the nodes in a fixed
-// order, from where it stopped for the previous pod, until it has found enough that are feasible. It
-// scores only that sample, and some scores are scaled against the best and worst within it.
+// order, from where it stopped for the previous pod, until it has found enough that are feasible.
+// It scores only that sample, and some scores are scaled against the best and worst within it.
 //
-// We cannot know where it will start, nor always its order. So we take every start as equally likely,
-// in each of the orders that it may have, and add up how often each node wins.
+// We cannot know where it will start, nor always its order. So we take every start as equally
+// likely, in each of the orders that it may have, and add up how often each node wins.
 namespace rebalancer::scheduler {
 
 struct WeightedScore {

@@ -7,11 +7,9 @@ namespace rebalancer::strategies {
 void ParseConsolidateNodes(const document::Value& args, StrategyConfig& config) {
   ReadEvictableNamespaces(args, config.scope);
   Consolidation& options = config.consolidation.emplace();
-  if (const document::Value given = args["targetThresholds"]; given.IsPresent()) {
-    const Thresholds targets = ReadThresholds(given);
-    for (size_t i = 0; i < targets.resources.size(); ++i)
-      options.target_percents[targets.resources[i]] = targets.percents[i];
-  }
+  const Thresholds targets = ReadThresholds(args["targetThresholds"]);
+  for (size_t i = 0; i < targets.resources.size(); ++i)
+    options.target_percents[targets.resources[i]] = targets.percents[i];
   options.nodes = ReadSelectorText(args["nodeSelector"]);
   options.min_nodes = args["minNodes"].Int(0).value_or(options.min_nodes);
   options.max_nodes_per_run = args["maxNodesPerRun"].Int(0);

@@ -11,7 +11,7 @@ namespace {
 class HighNodeUtilization : public Strategy {
  public:
   explicit HighNodeUtilization(const document::Value& args)
-      : thresholds_(ReadThresholds(args["thresholds"])),
+      : thresholds_(ReadThresholds(args["thresholds"].Required())),
         spare_nodes_(args["numberOfNodes"].Int().value_or(0)),
         meter_(thresholds_.resources) {
     for (const document::Value& mode : args["evictionModes"].Items()) {

@@ -41,8 +41,8 @@ UsageSource ReadUsageSource(const document::Value& metrics) {
 ReliefOptions ReadReliefOptions(const document::Value& args) {
   const document::Value metrics = args["metricsUtilization"];
   ReliefOptions options = {
-      .low = ReadThresholds(args["thresholds"]),
-      .target = ReadThresholds(args["targetThresholds"]),
+      .low = ReadThresholds(args["thresholds"].Required()),
+      .target = ReadThresholds(args["targetThresholds"].Required()),
       .from_mean = args["useDeviationThresholds"].Bool().value_or(false),
       .spare_nodes = args["numberOfNodes"].Int().value_or(0),
       .moves_per_node = args["evictionLimits"]["node"].Int(0),

@@ -16,7 +16,7 @@ bool IsResourceName(std::string_view name) {
 
 Thresholds ReadThresholds(const document::Value& value) {
   std::map<std::string, double> sorted;
-  for (const auto& [name, percent] : value.Required().Entries()) {
+  for (const auto& [name, percent] : value.Entries()) {
     sorted[name] = percent.Double(0, 100).value_or(0);
     if (!IsResourceName(name))
       percent.Warn("no node has such a resource; the usual ones are cpu, memory and pods");

@@ -34,7 +34,9 @@ struct Moving : SimulatedCluster {
   // Once, at the first step at which the condition holds.
   void When(const std::function<bool()>& condition, const std::function<void()>& action) {
     on_step = [=, done = false]() mutable {
-      if (!done && (done = condition())) action();
+      if (done || !condition()) return;
+      done = true;
+      action();
     };
   }
 

@@ -74,6 +74,14 @@ TEST(PackingMoves, StopCleanlyWhenTheClusterChanges) {
   }
 }
 
+TEST(PackingMoves, LiftAFenceThatTheViewDoesNotShowYet) {
+  Emptying world;
+  world.watch_delay = 1min;
+  world.When([&] { return !world.FencedNodes().empty(); }, [&] { world.cancelled = true; });
+  world.Outcomes();
+  EXPECT_THAT(world.FencedNodes(), IsEmpty());
+}
+
 TEST(PackingMoves, AKillAtAnyStepIsMadeGoodByTheNextRun) {
   for (int fatal = 1;; ++fatal) {
     SCOPED_TRACE(fatal);

@@ -99,6 +99,16 @@ TEST_F(MakingRoom, WaitsForANodeThatIsStarting) {
   EXPECT_EQ(RoomFor("new"), "n1");
 }
 
+TEST_F(MakingRoom, NamesTheRuleThatKeepsAPodFromTheNodesWithRoom) {
+  AddNodes(2, "a");
+  AddNodes(1, "b");
+  for (const char* name : {"n1", "n3"}) Set(node(name).allocatable, kGpu, "8");
+  Place(App("model").Request(kGpu, "1").HardSpread(kZone), {1, 0, 1});
+  PlaceNowhere(App("large").Request(kGpu, "8"));
+  EXPECT_THAT(Plan().packing.pending_pods.at("default/large-0").hold.value().detail,
+              testing::HasSubstr("spread"));
+}
+
 TEST_F(MakingRoom, KeepsAvailabilityAndStartsOnlyWhatItCanFinish) {
   AddNodes(2);
   Place(App("web").Requests("2"), {1, 1});

@@ -129,7 +129,7 @@ class Cycle {
     };
     while (advance() && environment_.Sync(kTick, end, [](const auto&) {}).ok()) continue;
     Attach();
-    const Status status = executor_.WindUp();
+    Status status = executor_.WindUp();
     planner_.Finish();
     if (environment_.HoldsLease()) TendFences();
     return status;

@@ -66,7 +66,7 @@ TrackedMove TrackedMove::Resume(planner::AbandonedStep abandoned, Instant now) {
 std::optional<OpenMove> TrackedMove::Stored() const {
   using enum Stage;
   // A move that starts its replacement first is recorded on its pod.
-  if (starts_first() || !(CountsAgainstCap() || state.stage == kVetoed)) return std::nullopt;
+  if (starts_first() || (!CountsAgainstCap() && state.stage != kVetoed)) return std::nullopt;
   OpenMove stored = {.since = std::chrono::floor<seconds>(state.since),
                      .replicas = state.pods.replicas,
                      .awaits_node = step.replacement == planner::Replacement::kAwaitsNode,

@@ -34,7 +34,7 @@ Status Steerer::Begin(const planner::Move& move, const planner::Steer& steer) {
 }
 
 Status Steerer::Fence(const std::string& node, Time until) {
-  const Status fenced = NoteAttempt(environment_.steering().SetFence(node, until));
+  Status fenced = NoteAttempt(environment_.steering().SetFence(node, until));
   LOG_IF(INFO, fenced.ok()) << fmt::format(R"("Keeping new pods off a node" node={:?} until={:?})",
                                            node, FormatTime(until));
   return fenced;

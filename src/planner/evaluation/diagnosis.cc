@@ -153,8 +153,9 @@ Prospects ProspectsOn(const Miss& miss, NodeSet nodes) {
   return prospects;
 }
 
-Hold GoesAgainst(strategies::Measure measure, HoldReason reason) {
-  return {reason, fmt::format("any better place goes against {}", Describe(measure)),
+Hold GoesAgainst(const Miss& miss, strategies::Measure measure, HoldReason reason) {
+  const char* which = miss.gain_rule.standard() == Standard::kGain ? "better" : "other";
+  return {reason, fmt::format("any {} place goes against {}", which, Describe(measure)),
           "relax that, or add room where it holds"};
 }
 
@@ -163,7 +164,7 @@ Hold WhyNowhereBetter(const Miss& miss, const Prospects& feasible, HoldReason re
   others -= miss.forecast.likely.feasibility.nodes();
   const Prospects rejected = ProspectsOn(miss, std::move(others));
   if (!rejected.better.empty()) return WhyRejected(miss, rejected.better, reason, "better ");
-  if (feasible.obstacle) return GoesAgainst(*feasible.obstacle, reason);
+  if (feasible.obstacle) return GoesAgainst(miss, *feasible.obstacle, reason);
   // A rule that the scheduler enforces also keeps those nodes from counting as better.
   if (!rejected.tempting.empty()) return WhyRejected(miss, rejected.tempting, reason, "better ");
   return {reason, "no node would be better", "add a node"};
@@ -193,11 +194,15 @@ Hold DiagnoseNoBetterNode(const Miss& miss, Detail detail) {
   NodeSet others = miss.forecast.likely.feasibility.nodes();
   others.Remove(miss.incoming.pod->node);
   const Prospects feasible = ProspectsOn(miss, std::move(others));
-  if (feasible.obstacle) return GoesAgainst(*feasible.obstacle, HoldReason::kWouldBreakRule);
+  if (feasible.obstacle) return GoesAgainst(miss, *feasible.obstacle, HoldReason::kWouldBreakRule);
   if (detail == Detail::kReasonOnly) return {HoldReason::kNoGain};
   cluster::Trial trial(miss.scheduler.cluster());
   Depart(miss.scheduler, *miss.incoming.pod, miss.forecast.timing, trial);
-  return WhyNowhereBetter(miss, feasible, HoldReason::kNoGain);
+  if (miss.gain_rule.standard() == Standard::kGain)
+    return WhyNowhereBetter(miss, feasible, HoldReason::kNoGain);
+  NodeSet elsewhere = miss.scheduler.cluster().nodes().all();
+  elsewhere.Remove(miss.incoming.pod->node);
+  return WhyRejected(miss, elsewhere, HoldReason::kNoGain, "other ");
 }
 
 Hold Diagnose(const Miss& miss, Detail detail) {

@@ -45,6 +45,7 @@ class GainRule {
   cluster::NodeSet GainsAmong(cluster::NodeSet nodes) const;
   // Keeps the nodes that are best by the first measure, of those the best by the next, and so on.
   void KeepBest(std::vector<cluster::NodeId>& nodes) const;
+  Standard standard() const { return standard_; }
   // Some hard rule could be broken by a landing that the scheduler allows.
   bool WatchesHardRules() const;
 

@@ -49,7 +49,8 @@ class Consolidator {
     const auto* decision = std::get_if<Decision>(&verdict);
     if (decision != nullptr && !check(*decision)) return verdict;
     verdict = rehearsal_.Judge(pod);
-    if ((decision = std::get_if<Decision>(&verdict)) == nullptr) return verdict;
+    decision = std::get_if<Decision>(&verdict);
+    if (decision == nullptr) return verdict;
     if (!packer_.Reassign(index, decision->places) || check(*decision)) return NoRoom();
     return verdict;
   }

@@ -191,6 +191,7 @@ class Builder {
     using enum HoldReason;
     const Ledger& ledger = rehearsal_.ledger();
     std::vector<size_t> of_zones;
+    of_zones.reserve(zones_.size());
     for (const std::vector<NodeId>& members : zones_.members) {
       of_zones.push_back(
           AddAllowance(std::ranges::count_if(members, [&](NodeId node) { return Stays(node); }) - 1,

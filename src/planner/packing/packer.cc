@@ -90,7 +90,8 @@ int32_t Packer::MostTogether(int32_t pod) const {
                   cluster::EvenShare(replicas.count, std::max(remaining_[replicas.usable], 1)));
 }
 
-bool Packer::SharesHold() const {
+bool Packer::SharesHold() {
+  work_ += 4 * std::ssize(places_);
   for (NodeId node = 0; node < guests_.size(); ++node) {
     for (const int32_t pod : guests_[node]) {
       const PackingProblem::Replicas& replicas = problem_.replica_sets[problem_.pods[pod].replicas];
@@ -199,7 +200,8 @@ bool Packer::TryToFree(NodeId node, int effort) {
       left[i] -= static_cast<double>(problem_.pods[pod].requests[i]);
   }
   std::vector<int32_t> failed;
-  for (bool hopeful = std::ranges::min(left) >= 0; hopeful && !unplaced.empty();) {
+  const bool hopeful = std::ranges::min(left) >= 0;
+  while (hopeful && !unplaced.empty()) {
     const auto largest =
         std::ranges::max_element(unplaced, {}, [&](int32_t pod) { return sizes_[pod]; });
     const int32_t pod = *largest;
@@ -208,7 +210,7 @@ bool Packer::TryToFree(NodeId node, int effort) {
     if (place == kNoNode) {
       ++failures_[failed.emplace_back(pod)];
       if (std::ssize(failed) <= effort) ejection = FindEjection(pod);
-      if (!(hopeful = ejection.has_value())) break;
+      if (!ejection) break;
       place = ejection->node;
     }
     unplaced.erase(largest);

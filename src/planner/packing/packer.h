@@ -71,7 +71,7 @@ class Packer {
   // An even share of the nodes that remain, or less.
   int32_t MostTogether(int32_t pod) const;
   // False if keeping a node has lowered a share below what was placed.
-  bool SharesHold() const;
+  bool SharesHold();
   // The first that freeing the node would overspend.
   std::optional<size_t> LackingAllowance(cluster::NodeId node) const;
   // The share of all headroom that these amounts make up, summed over the resources.

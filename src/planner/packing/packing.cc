@@ -108,7 +108,9 @@ std::vector<Decision> Packing::Decide() {
   size_t open = 0;
   for (auto task = tasks_.begin(); task != tasks_.end() && open < kMostNodesAtOnce;) {
     TaskCheck check = CheckTask(*evaluator_, ledger_, *task);
-    if (!check.ready.empty()) return std::move(check.ready);
+    // A budget may stay spent, and then the first moves would be in vain.
+    if (!check.ready.empty() && (check.waiting.empty() || HasBegun(*task)))
+      return std::move(check.ready);
     if (check.obstacle) {
       Abandon(*task, *check.obstacle);
     } else if (check.done) {
@@ -167,6 +169,7 @@ void Packing::Finish() {
       Complete(task);
     } else {
       Abandon(task, stopped);
+      if (HasBegun(task)) given_up_at_the_end_.push_back(task.node);
     }
   }
   tasks_.clear();
@@ -202,8 +205,8 @@ void Packing::TendHandOvers(FenceChores& chores, std::set<Name>& kept) {
 }
 
 FenceChores Packing::TendFences() {
-  FenceChores chores;
-  std::set<Name> kept;
+  FenceChores chores = {.lift = std::exchange(given_up_at_the_end_, {})};
+  std::set<Name> kept(chores.lift.begin(), chores.lift.end());
   TendHandOvers(chores, kept);
   const cluster::NodeIndex& nodes = cluster().nodes();
   const cluster::NodeSet needed = FindNeededNodes(*evaluator_, ledger_);

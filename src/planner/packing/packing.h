@@ -66,6 +66,7 @@ class Packing {
   PackingVerdicts verdicts_;
   std::vector<HeldPod> held_;
   std::vector<HeldPod> waiting_;
+  std::vector<Name> given_up_at_the_end_;  // Their fences may not show in our view yet.
   int64_t nodes_freed_ = 0;
   bool has_news_ = false;
   bool finished_ = false;

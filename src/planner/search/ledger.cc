@@ -68,7 +68,11 @@ void Ledger::HideWaitingReplacements() {
 }
 
 void Ledger::Count(const Entry& entry, int sign) {
-  if (entry.is_open() && (open_[entry.workload] += sign) == 0) open_.erase(entry.workload);
+  if (entry.is_open()) {
+    int& open = open_[entry.workload];
+    open += sign;
+    if (open == 0) open_.erase(entry.workload);
+  }
   if (!entry.counts()) return;
   total_ += sign;
   if (limits_.per_node) by_node_[*entry.from] += sign;
