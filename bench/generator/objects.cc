@@ -82,7 +82,8 @@ void ReplicaSetsOf(const Workload& workload, const ManifestSink& sink) {
 void StatefulSetOf(const Workload& workload, const ManifestSink& sink) {
   if (workload.owner != Owner::kStatefulSet) return;
   const std::string body = fmt::format(
-      R"("spec":{{"replicas":{0},{1},{2},"serviceName":"{3}","volumeClaimTemplates":[{{"metadata":)"
+      R"("spec":{{"replicas":{0},{1},{2},"serviceName":"{3}","updateStrategy":{{"type":"OnDelete"}},)"
+      R"("volumeClaimTemplates":[{{"metadata":)"
       R"({{"name":"data"}},"spec":{{"accessModes":["ReadWriteOnce"]}}}}]}},"status":{{{4},)"
       R"("updatedReplicas":{0},"currentRevision":"{3}-{5}","updateRevision":"{3}-{5}"}})",
       workload.replicas.size(), SelectorOf(workload), TemplateOf(workload, ""), workload.name,
@@ -141,10 +142,12 @@ Manifest VolumeOf(const Workload& workload, const Replica& replica, int zone) {
       Kind::kPersistentVolume, "", "pv-" + replica.name, "",
       fmt::format(R"("spec":{{"accessModes":["ReadWriteOnce"],"capacity":{{"storage":"10Gi"}},)"
                   R"("csi":{{"driver":"{0}","volumeHandle":"{1}"}},"claimRef":{{"namespace":"{2}",)"
-                  R"("name":"data-{1}"}},"nodeAffinity":{{"required":{{"nodeSelectorTerms":[{{)"
+                  R"("name":"data-{1}","uid":"{4}"}},)"
+                  R"("nodeAffinity":{{"required":{{"nodeSelectorTerms":[{{)"
                   R"("matchExpressions":[{{"key":"topology.kubernetes.io/zone","operator":"In",)"
                   R"("values":["{3}"]}}]}}]}}}}}},"status":{{"phase":"Bound"}})",
-                  kDriver, replica.name, workload.ns, ZoneName(zone)));
+                  kDriver, replica.name, workload.ns, ZoneName(zone),
+                  UidOf("PersistentVolumeClaim", "data-" + replica.name)));
 }
 
 Manifest CsiNodeOf(const Node& node) {

@@ -47,6 +47,21 @@ void TryCyclesWith(const Bench& bench, const std::string& what, const std::strin
                              seconds[0], later, 100 * later / seconds[0], peak));
 }
 
+// The generator cannot know the revision that the controller will work out, and a pod of another
+// one is held.
+void AdoptRevisions(e2e::Api& api) {
+  for (const e2e::Json& set : api.List("/apis/apps/v1/statefulsets")) {
+    const e2e::Json labels = {
+        {"controller-revision-hash", e2e::Field(set, "/status/updateRevision")}};
+    for (int ordinal = 0; ordinal < set["spec"]["replicas"]; ++ordinal) {
+      api.Patch(
+          fmt::format("/api/v1/namespaces/{}/pods/{}-{}", e2e::Field(set, "/metadata/namespace"),
+                      e2e::Field(set, "/metadata/name"), ordinal),
+          {{"metadata", {{"labels", labels}}}});
+    }
+  }
+}
+
 }  // namespace
 
 void TryCycles(const Bench& bench) {
@@ -64,13 +79,15 @@ void TryRun(const Bench& bench, const std::string& policy) {
     return e2e::Field(plane.api().Get("/api/v1/namespaces", {{"limit", "1"}}),
                       "/metadata/resourceVersion");
   };
-  e2e::WaitUntil("the controllers are at rest", [&] {
+  const auto is_at_rest = [&] {
     const std::string before = revision();
     std::this_thread::sleep_for(std::chrono::seconds(3));
     return revision() == before;
-  });
+  };
+  e2e::WaitUntil("the controllers are at rest", is_at_rest);
+  AdoptRevisions(plane.api());
+  e2e::WaitUntil("the controllers are at rest again", is_at_rest);
 
-  // They also replace the StatefulSets' pods, whose revisions are made up.
   const Layout start = AsObserved(bench.stage.layout(), kubelet.Pods());
   plane.audit().Clear();
   const std::vector<std::string> run = {
