@@ -116,6 +116,20 @@ TEST(PackingMoves, WaitOutAProbationBetweenTwoPodsOfAWorkload) {
   EXPECT_GE(world.evictions.back().at - world.evictions.front().at, 30s);
 }
 
+TEST(PackingMoves, LikePodsMayTakeEachOthersRoom) {
+  Emptying world("MakeRoomForPendingPods");
+  world.AddNodes(1);
+  world.Place(App("d"), {0, 0, 1});
+  world.conduct["a"].ready_after = 20s;
+  for (const char* name : {"x", "y"}) world.AddPending(App(name).Requests("8"));
+  // x is promised n3, but this scheduler tries y first and heeds no nomination.
+  world.scheduler_heeds_nominations = false;
+  std::swap(world.pods.back(), world.pods.end()[-2]);
+  EXPECT_EQ(world.Outcomes().size(), 4);
+  EXPECT_THAT(world.PerNode("y"), ElementsAre(0, 0, 1));
+  EXPECT_THAT(world.PerNode("x"), ElementsAre(1, 0, 0));
+}
+
 TEST(PackingMoves, RoomGoesToThePodThatItWasMadeFor) {
   Emptying world("MakeRoomForPendingPods");
   for (const char* app : {"a", "b", "c"}) world.conduct[app].gone_after = 20s;

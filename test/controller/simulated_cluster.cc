@@ -154,7 +154,7 @@ class SimulatedCluster::Process final : public controller::Environment, controll
   Status Nominate(const cluster::PodRecord& pod, const std::string& node) override {
     return Write([&] {
       for (api::Pod& stored : world_.pods) {
-        if (stored.metadata.uid != pod.uid) continue;
+        if (stored.metadata.uid != pod.uid || !world_.scheduler_heeds_nominations) continue;
         stored.status.nominated_node_name = node;
         world_.Publish(stored);
       }
@@ -346,7 +346,7 @@ std::string SimulatedCluster::ChooseNode(const api::Pod& pod) {
       *cluster.FindPod(*store->FindPod(pod.metadata.ns, pod.metadata.name));
   cluster.SetState(waiting, {.identity = waiting.identity});
   const scheduler::Prediction prediction = scheduler.Predict(scheduler::Incoming::Like(waiting));
-  if (!nominated.empty() && scheduler_heeds_nominations &&
+  if (!nominated.empty() &&
       prediction.feasibility.nodes().Contains(cluster.nodes().Find(nominated)))
     return nominated;
   if (!favourite.empty() || !prediction.fits()) return favourite;

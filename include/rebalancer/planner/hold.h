@@ -55,6 +55,8 @@ struct Hold {
   std::optional<Limit> limit;  // For kLimitReached.
   // If some node that could take it is better, but it may land on one that is not: the likeliest.
   std::string wrong_landing;
+  // It rests on a quota's status, which lags behind the pods that have gone.
+  bool by_quota = false;
 
   bool operator==(const Hold&) const = default;
 };

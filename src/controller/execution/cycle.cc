@@ -23,6 +23,8 @@ constexpr Duration kLongestOvertime = 60s;
 // How long we wait, with nothing else to do, for a budget that others have spent or for our victims
 // to free their room.
 constexpr auto kLongestIdleWait = 35s;
+// For a quota to be counted again once our victims have gone.
+constexpr auto kQuotaWait = 5s;
 
 // The room that our own victims still hold could change such a verdict.
 bool DependsOnRoom(HoldReason reason) {
@@ -167,11 +169,14 @@ class Cycle {
       for (const planner::HeldPod& held : planner_.Held()) {
         pass_.awaits_budget = pass_.awaits_budget || held.hold->reason == HoldReason::kBudgetSpent;
         pass_.awaits_room = pass_.awaits_room || DependsOnRoom(held.hold->reason);
+        pass_.awaits_quota = pass_.awaits_quota || held.hold->by_quota;
       }
     }
     const bool progressed = pass_.progress != executor_.progress();
     if (progressed || !executor_.IsIdle()) idle_since_ = now;
-    const bool expects = pass_.awaits_budget || (pass_.awaits_room && pass_.victims_remained);
+    if (progressed || pass_.victims_remained) quota_counted_by_ = now + kQuotaWait;
+    const bool expects = pass_.awaits_budget || (pass_.awaits_room && pass_.victims_remained) ||
+                         (pass_.awaits_quota && now < quota_counted_by_);
     if (!progressed && executor_.IsIdle() && (!expects || now > idle_since_ + kLongestIdleWait))
       return false;
     // A busy cluster changes all the time; passes that only check on it get a third of ours.
@@ -227,6 +232,7 @@ class Cycle {
     std::optional<Instant> ended;
     bool awaits_budget = false;
     bool awaits_room = false;
+    bool awaits_quota = false;
   };
 
   Environment& environment_;
@@ -240,6 +246,7 @@ class Cycle {
   Pass pass_;
   Instant idle_since_ = environment_.Now();
   Instant next_tending_;
+  Instant quota_counted_by_;
   size_t victims_gone_ = 0;
   bool pods_wait_ = false;
   bool finished_ = false;

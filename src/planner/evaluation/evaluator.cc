@@ -231,11 +231,14 @@ std::optional<Hold> Evaluator::CheckQuotas(const Decision& decision) const {
                                                               : Overlap::kVictimStillCounts);
   if (!why) return std::nullopt;
   // Once the victim has gone, its ReplicaSet has backed off, and tries again only much later.
-  return Hold{timing == scheduler::Victim::kReleased ? HoldReason::kCannotStartFirst
-                                                     : HoldReason::kWouldStayPending,
-              fmt::format("its replacement would be refused{}: {}",
-                          refusal(Overlap::kVictimHasGone) ? "" : " while this pod is there", *why),
-              "make the quota admit one more such pod"};
+  Hold hold = {
+      timing == scheduler::Victim::kReleased ? HoldReason::kCannotStartFirst
+                                             : HoldReason::kWouldStayPending,
+      fmt::format("its replacement would be refused{}: {}",
+                  refusal(Overlap::kVictimHasGone) ? "" : " while this pod is there", *why),
+      "make the quota admit one more such pod"};
+  hold.by_quota = true;
+  return hold;
 }
 
 // Fills in the decision for a replacement of the given spec.

@@ -104,6 +104,7 @@ std::vector<Decision> Packing::Decide() {
     Adopt(Plan(by));
     return {};
   }
+  TradePromises();
   waiting_.clear();
   size_t open = 0;
   for (auto task = tasks_.begin(); task != tasks_.end() && open < kMostNodesAtOnce;) {
@@ -176,38 +177,75 @@ void Packing::Finish() {
   finished_ = true;
 }
 
-// The scheduler forgets a nomination whenever it finds no room, so that comes last, with the
-// lifting.
-void Packing::TendHandOvers(FenceChores& chores, std::set<Name>& kept) {
-  const Time now = evaluator_->context().now;
-  std::erase_if(hand_overs_, [&](HandOver& hand_over) {
-    const cluster::NodeId node = cluster().nodes().Find(*hand_over.node);
-    std::erase_if(hand_over.pods, [&](const PodRef& record) {
-      const cluster::Pod* pod = FindCurrent(cluster(), *record);
-      return pod == nullptr || !pod->unscheduled();
-    });
-    if (node == cluster::kNoNode) return true;
-    const bool over = hand_over.pods.empty() || now > hand_over.deadline || finished_;
-    const bool fenced = cluster().nodes()[node].fenced_until.has_value();
-    kept.insert(hand_over.node);
-    if (!over && fenced &&
-        std::ranges::count(cluster().load(node).pods, cluster::Presence::kTerminating,
-                           &cluster::Pod::presence) > 0)
-      return false;
-    for (const PodRef& record : hand_over.pods) {
-      const PodRef& current = FindCurrent(cluster(), *record)->record;
-      if (current->node_name->empty()) chores.nominate.push_back({current, hand_over.node});
+// Like pods that wait together may take each other's room. Then they trade promises.
+void Packing::TradePromises() {
+  const auto trade = [&](const Name& node, PodRef& left_out, PodRef& other) {
+    const cluster::Pod* taker = FindCurrent(cluster(), *other);
+    const cluster::Pod* waiting = FindCurrent(cluster(), *left_out);
+    if (other->spec != left_out->spec || taker == nullptr || !taker->record->bound ||
+        *taker->record->node_name != *node || waiting == nullptr || !waiting->unscheduled())
+      return;
+    std::swap(verdicts_.pending_pods[left_out->FullName()],
+              verdicts_.pending_pods[other->FullName()]);
+    std::swap(left_out, other);
+    KeepPromisedRoom();
+  };
+  for (HandOver& hand_over : hand_overs_) {
+    for (PodRef& pod : hand_over.pods) {
+      for (NodeTask& task : tasks_) {
+        for (PodRef& other : task.for_pods) trade(hand_over.node, pod, other);
+      }
+      for (HandOver& another : hand_overs_) {
+        for (size_t i = 0; &another != &hand_over && i < another.pods.size(); ++i)
+          trade(hand_over.node, pod, another.pods[i]);
+      }
     }
-    if (fenced) chores.lift.push_back(hand_over.node);
-    hand_over.deadline = std::min(hand_over.deadline, now + kLongestWaitForBinding);
-    return over;
+  }
+}
+
+// The scheduler forgets a nomination whenever it finds no room. So that comes once the victims have
+// gone, and the fence is lifted as soon as it shows.
+bool Packing::Tend(HandOver& hand_over, FenceChores& chores) {
+  const Time now = evaluator_->context().now;
+  const cluster::NodeId node = cluster().nodes().Find(*hand_over.node);
+  if (node == cluster::kNoNode) return false;
+  std::erase_if(hand_over.pods, [&](const PodRef& record) {
+    const cluster::Pod* pod = FindCurrent(cluster(), *record);
+    return pod == nullptr || !pod->unscheduled();
   });
+  const bool goes_on = !hand_over.pods.empty() && now <= hand_over.deadline && !finished_;
+  const bool fenced = cluster().nodes()[node].fenced_until.has_value();
+  if (goes_on && fenced &&
+      std::ranges::count(cluster().load(node).pods, cluster::Presence::kTerminating,
+                         &cluster::Pod::presence) > 0)
+    return true;
+  hand_over.deadline = std::min(hand_over.deadline, now + kLongestWaitForBinding);
+  bool nominated = true;
+  for (const PodRef& record : hand_over.pods) {
+    const PodRef& current = FindCurrent(cluster(), *record)->record;
+    if (!fenced && now > hand_over.deadline) {
+      verdicts_.pending_pods[record->FullName()] = {
+          .hold = Hold{HoldReason::kNoRoomCanBeMade,
+                       "room was made on " + *hand_over.node + ", but it was not bound there",
+                       "run again, or read the scheduler's Events on it"}};
+    } else if (*current->node_name != *hand_over.node) {
+      chores.nominate.push_back({current, hand_over.node});
+      nominated = false;
+    }
+  }
+  if (fenced && (nominated || !goes_on || now + kLongestWaitForBinding / 2 > hand_over.deadline))
+    chores.lift.push_back(hand_over.node);
+  return goes_on;
 }
 
 FenceChores Packing::TendFences() {
   FenceChores chores = {.lift = std::exchange(given_up_at_the_end_, {})};
   std::set<Name> kept(chores.lift.begin(), chores.lift.end());
-  TendHandOvers(chores, kept);
+  TradePromises();
+  std::erase_if(hand_overs_, [&](HandOver& hand_over) {
+    kept.insert(hand_over.node);
+    return !Tend(hand_over, chores);
+  });
   const cluster::NodeIndex& nodes = cluster().nodes();
   const cluster::NodeSet needed = FindNeededNodes(*evaluator_, ledger_);
   std::erase_if(tasks_, [&](const NodeTask& task) {

@@ -55,7 +55,9 @@ class Packing {
   void Adopt(PackingPlan plan);
   void Complete(const NodeTask& task);
   void Abandon(const NodeTask& task, const Hold& hold);
-  void TendHandOvers(FenceChores& chores, std::set<Name>& kept);
+  void TradePromises();
+  // False once it is over.
+  bool Tend(HandOver& hand_over, FenceChores& chores);
 
   const std::vector<ActiveStrategy>& strategies_;
   Ledger& ledger_;
