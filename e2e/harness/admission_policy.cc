@@ -2,6 +2,14 @@
 
 namespace rebalancer::e2e {
 
+bool IsRefusingByPolicy(Cluster& cluster) {
+  const auto reply = cluster.api().Send({.method = kube::Method::kPost,
+                                         .path = CollectionPath("v1", "ConfigMap"),
+                                         .query = {{"dryRun", "All"}},
+                                         .body = Object("v1", "ConfigMap", "probe").dump()});
+  return reply.ok() && !reply->Succeeded();
+}
+
 Json RefuseByPolicy(Cluster& cluster, const std::string& resource, const std::string& where) {
   constexpr const char* kAdmission = "admissionregistration.k8s.io/v1";
   Json policy = Object(kAdmission, "ValidatingAdmissionPolicy", "refuse");
@@ -19,13 +27,7 @@ Json RefuseByPolicy(Cluster& cluster, const std::string& resource, const std::st
   Json binding = cluster.api().Create(
       Object(kAdmission, "ValidatingAdmissionPolicyBinding", "refuse",
              {{"spec", {{"policyName", "refuse"}, {"validationActions", Json::array({"Deny"})}}}}));
-  WaitUntil("the admission policy is in force", [&] {
-    const auto reply = cluster.api().Send({.method = kube::Method::kPost,
-                                           .path = CollectionPath("v1", "ConfigMap"),
-                                           .query = {{"dryRun", "All"}},
-                                           .body = Object("v1", "ConfigMap", "probe").dump()});
-    return reply.ok() && !reply->Succeeded();
-  });
+  WaitUntil("the admission policy is in force", [&] { return IsRefusingByPolicy(cluster); });
   return binding;
 }
 

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "harness/admission_policy.h"
 #include "harness/cluster.h"
 
 namespace rebalancer::e2e {
@@ -76,6 +77,8 @@ void Cluster::Wipe() {
     }
   }
   api().Patch("/api/v1/namespaces/kube-system", {{"metadata", {{"annotations", nullptr}}}});
+  WaitUntil("no admission policy of an earlier test is in force",
+            [&] { return !IsRefusingByPolicy(*this); });
   nodes_.clear();
   kubelet_.Reset();
   audit().Clear();
